@@ -1,0 +1,18 @@
+"""python -m spacy lexsub. Every spacy command imports this, so the commands import late."""
+
+import typer
+from spacy.cli import app as spacy_app
+
+from . import convert, evaluate, score
+from .options import command
+
+app = typer.Typer(
+    name="lexsub", help="Lexical substitution.", no_args_is_help=True, rich_markup_mode=None
+)
+for function in (
+    evaluate.evaluate,
+    score.score,
+    convert.convert,
+):
+    app.command()(command(function))
+spacy_app.add_typer(app)

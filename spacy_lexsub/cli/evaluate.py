@@ -1,0 +1,30 @@
+from pathlib import Path
+from typing import Annotated
+
+from typer import Option
+
+from .options import Data, DatasetName, Metrics, PipelineOptions, Sample, Task, TaskOption, report
+
+
+def evaluate(
+    dataset: DatasetName,
+    options: PipelineOptions,
+    data: Data = Path("assets"),
+    output: Metrics = None,
+    task: TaskOption = Task.generate,
+    sample: Sample = None,
+    seeds: Annotated[int, Option(min=1, help="Average over this many seeds")] = 1,
+    raw: Annotated[
+        bool, Option("--raw", help="Withhold the gold lemma and part of speech")
+    ] = False,
+) -> None:
+    """Run a pipeline on a data set and score it. With --output, an interrupted run resumes."""
+    from ..evaluation.datasets import load_dataset, without_fitting_items
+    from ..evaluation.evaluate import evaluate as run
+    from ..pipelines import finder_of
+
+    items = load_dataset(dataset, data)
+    nlp = options.load()
+    if finder_of(nlp).method.fitted:
+        items = without_fitting_items(items, data)
+    report(run(nlp, items.sample(sample), output, task=task.value, raw=raw, seeds=seeds), output)

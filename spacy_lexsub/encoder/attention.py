@@ -1,0 +1,127 @@
+"""Attention over rows laid end to end, plugged into the model's own layers."""
+
+from typing import Any
+
+import numpy as np
+import torch
+from torch import Tensor
+from transformers import AttentionInterface
+
+from .probes import Pass, Sentences, padded_ranges
+
+IMPLEMENTATION = "spacy_lexsub"
+
+
+class Layout:
+    """Which rows of a pass attend to which. `layer` is the layer being run."""
+
+    def __init__(
+        self,
+        rows: np.ndarray,
+        mask: np.ndarray,
+        positions: np.ndarray,
+        key_positions: np.ndarray,
+        device: torch.device,
+    ) -> None:
+        self.layer = 0
+        self.positions = torch.from_numpy(positions).to(device)
+        self._rows = torch.from_numpy(np.maximum(rows, 0)).to(device)
+        self._unpad = torch.from_numpy(np.flatnonzero(rows >= 0)).to(device)
+        self._mask, self._query_positions, self._key_positions = (
+            mask,
+            positions[rows],
+            key_positions,
+        )
+        self._biases: dict[int | None, Tensor] = {}
+
+    def _bias(self, reach: int | None, like: Tensor) -> Tensor:
+        """The mask, to add to the scores; a sliding-window layer sees less than `reach` away."""
+        if reach not in self._biases:
+            mask = self._mask
+            if reach is not None:
+                distance = self._query_positions[:, :, None] - self._key_positions[:, None, :]
+                mask = mask & (np.abs(distance) < reach)
+            hidden = torch.from_numpy(~mask[:, None]).to(like.device)
+            self._biases[reach] = hidden.to(like.dtype) * torch.finfo(like.dtype).min
+        return self._biases[reach]
+
+    def _flat(self, output: Tensor) -> Tensor:
+        return output.transpose(1, 2).flatten(0, 1).index_select(0, self._unpad)
+
+    def attend(
+        self, query: Tensor, key: Tensor, value: Tensor, scale: float, reach: int | None
+    ) -> Tensor:
+        """All of [rows, heads, head width]."""
+        raise NotImplementedError
+
+
+def _gather(rows: Tensor, index: Tensor) -> Tensor:
+    """[rows, heads, width] by [blocks, n] gives [blocks, heads, n, width]."""
+    return rows.index_select(0, index.flatten()).unflatten(0, index.shape).transpose(1, 2)
+
+
+class SentenceLayout(Layout):
+    """Each window attends to itself, and leaves its keys, values and attention for the probes."""
+
+    def __init__(self, sentences: Sentences, device: torch.device) -> None:
+        rows = padded_ranges(sentences.offsets, sentences.lengths)
+        positions = np.concatenate([np.arange(length) for length in sentences.lengths])
+        super().__init__(rows, (rows >= 0)[:, None, :], positions, positions[rows], device)
+        self._sentences = sentences
+        self.total_attention = torch.zeros(*rows.shape, rows.shape[1], device=device)
+
+    def attend(
+        self, query: Tensor, key: Tensor, value: Tensor, scale: float, reach: int | None
+    ) -> Tensor:
+        self._sentences.keys.append(key)
+        self._sentences.values.append(value)
+        query, key, value = (_gather(each, self._rows) for each in (query, key, value))
+        scores = query @ key.transpose(2, 3) * scale + self._bias(reach, query)
+        weights = scores.softmax(-1, dtype=torch.float32)
+        self.total_attention += weights.mean(1)
+        return self._flat(weights.to(value.dtype) @ value)
+
+
+class ProbeLayout(Layout):
+    """Each probe attends to itself and to the stored keys of the pieces that it leaves in place."""
+
+    def __init__(self, probes: Pass, device: torch.device) -> None:
+        rows, context, mask = probes.blocks()
+        positions = np.array(probes.positions)
+        context_positions = np.broadcast_to(np.arange(context.shape[1]), context.shape)
+        super().__init__(
+            rows, mask, positions, np.hstack([context_positions, positions[rows]]), device
+        )
+        self._sentences = probes.sentences
+        self._context = torch.from_numpy(np.maximum(context, 0)).to(device)
+
+    def attend(
+        self, query: Tensor, key: Tensor, value: Tensor, scale: float, reach: int | None
+    ) -> Tensor:
+        key, value = (
+            torch.cat([_gather(stored[self.layer], self._context), _gather(new, self._rows)], 2)
+            for stored, new in ((self._sentences.keys, key), (self._sentences.values, value))
+        )
+        output = torch.nn.functional.scaled_dot_product_attention(
+            _gather(query, self._rows), key, value, self._bias(reach, query), scale=scale
+        )
+        return self._flat(output)
+
+
+def _attention(
+    module: Any,
+    query: Tensor,
+    key: Tensor,
+    value: Tensor,
+    attention_mask: None,
+    *,
+    layout: Layout,
+    scaling: float,
+    sliding_window: int | None = None,
+    **unused: Any,
+) -> tuple[Tensor, None]:
+    query, key, value = (each[0].transpose(0, 1) for each in (query, key, value))
+    return layout.attend(query, key, value, scaling, sliding_window)[None], None
+
+
+AttentionInterface.register(IMPLEMENTATION, _attention)

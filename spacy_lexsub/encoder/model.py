@@ -1,0 +1,146 @@
+"""The encoder as a thinc Model, whose weights are loaded on first use."""
+
+import warnings
+from collections.abc import Callable
+from pathlib import Path
+from tempfile import TemporaryDirectory
+from typing import TYPE_CHECKING, Any
+
+import numpy as np
+import srsly
+import torch
+from thinc.api import Model, Shim, get_torch_default_device
+
+from ..types import Window
+from .probes import Probe
+
+if TYPE_CHECKING:
+    from .encoder import Encoder
+
+_DTYPES = {"float32": torch.float32, "float16": torch.float16, "bfloat16": torch.bfloat16}
+
+
+def build_model(
+    name: str | None, revision: str | None, device: str | None, dtype: str | None
+) -> Model:
+    if name is not None and not name.strip():
+        raise ValueError(
+            "model.name is empty. Give a hub name or a folder, or null for the preset's."
+        )
+    if dtype is not None and dtype not in _DTYPES:
+        raise ValueError(f"model.dtype is {dtype!r}. Use one of {', '.join(_DTYPES)}, or null.")
+    kind, colon, index = (device or "cpu").partition(":")
+    if kind not in ("cpu", "cuda", "mps") or (colon and not index.isdigit()):
+        raise ValueError(f"model.device is {device!r}. Use cpu, cuda, cuda:N or mps, or null.")
+    config = {"name": name, "revision": revision, "device": device, "dtype": dtype}
+    return Model("masked_lm", _forward, shims=[EncoderShim(None, config)])
+
+
+def _forward(
+    model: Model, inputs: list[list[int]], is_train: bool
+) -> tuple[list[np.ndarray], Callable]:
+    """The logits [pieces, vocabulary] of each sequence of piece ids."""
+    return model.shims[0](inputs, is_train)
+
+
+class EncoderShim(Shim):
+    def __init__(self, model: Any, config: dict[str, Any], optimizer: Any = None) -> None:
+        super().__init__(model, config, optimizer)
+        # Set by the component, for a config that names no model.
+        self.default_name: str | None = None
+        self._default_device = get_torch_default_device()  # follows spacy.prefer_gpu()
+
+    @property
+    def name(self) -> str:
+        name = self.cfg["name"] or self.default_name
+        if name is None:
+            raise ValueError(
+                "The model has no name. Set model.name, or use it in a lexsub component."
+            )
+        return name
+
+    @property
+    def encoder(self) -> "Encoder":
+        if self._model is None:
+            if self.cfg["revision"] and Path(self.name).is_dir():
+                raise ValueError(
+                    "model.revision is for hub models. Remove it, as model.name is a folder."
+                )
+            self._load(self.name, self.cfg["revision"], fall_back=False)
+        return self._model
+
+    def _load(self, source: str, revision: str | None, *, fall_back: bool) -> None:
+        # Importing transformers' model classes takes seconds.
+        from .encoder import Encoder
+        from .loading import load_pretrained
+
+        device = torch.device(self.cfg["device"] or self._default_device)
+        if not _is_present(device):
+            problem = f"model.device is '{device}', which torch cannot find on this machine."
+            if not fall_back:
+                raise ValueError(f"{problem} Set it to 'cpu', or install a torch built for it.")
+            warnings.warn(f"{problem} The saved pipeline runs on the CPU instead.", stacklevel=2)
+            device = torch.device("cpu")
+        model, tokenizer = load_pretrained(
+            source, revision, _DTYPES[self.cfg["dtype"] or "float32"]
+        )
+        self._model = Encoder(model.to(device), tokenizer)
+
+    def __call__(
+        self, inputs: list[list[int]], is_train: bool
+    ) -> tuple[list[np.ndarray], Callable]:
+        outputs = []
+        with torch.inference_mode():
+            for ids in inputs:
+                sentences = self.encoder.encode([Window(tuple(ids), ())])
+                probes = [Probe(0, i, i + 1, (piece,)) for i, piece in enumerate(ids)]
+                outputs.append(self.encoder.predict(sentences, probes).cpu().numpy())
+        return outputs, lambda gradients: []  # the weights are frozen
+
+    def to_disk(self, path: str | Path) -> None:
+        self.encoder.save(Path(path))
+
+    def from_disk(self, path: str | Path) -> "EncoderShim":
+        self._load(str(path), None, fall_back=True)
+        return self
+
+    def to_bytes(self) -> bytes:
+        return folder_to_bytes(self.to_disk)
+
+    def from_bytes(self, data: bytes) -> "EncoderShim":
+        folder_from_bytes(data, self.from_disk)
+        return self
+
+
+def _is_present(device: torch.device) -> bool:
+    if device.type == "cuda":
+        return (device.index or 0) < torch.cuda.device_count()
+    return device.type == "cpu" or torch.backends.mps.is_available()
+
+
+def folder_to_bytes(write: Callable[[Path], object]) -> bytes:
+    """The files that `write` puts in a folder, as msgpack."""
+    with TemporaryDirectory() as name:
+        folder = Path(name) / "files"
+        write(folder)
+        files = (path for path in sorted(folder.rglob("*")) if path.is_file())
+        return srsly.msgpack_dumps(
+            {p.relative_to(folder).as_posix(): p.read_bytes() for p in files}
+        )
+
+
+def folder_from_bytes(data: bytes, read: Callable[[Path], object]) -> None:
+    problem = "These bytes are cut short or were not written by lexsub. Save the pipeline again."
+    try:
+        files = dict(srsly.msgpack_loads(data))
+    except Exception as error:
+        raise ValueError(problem) from error
+    with TemporaryDirectory(ignore_cleanup_errors=True) as name:
+        folder = Path(name).resolve()
+        for relative, content in files.items():
+            path = (folder / str(relative)).resolve()
+            if folder not in path.parents or not isinstance(content, bytes):
+                raise ValueError(problem)
+            path.parent.mkdir(parents=True, exist_ok=True)
+            path.write_bytes(content)
+        read(folder)

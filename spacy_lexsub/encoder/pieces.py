@@ -1,0 +1,79 @@
+"""Text to pieces and pieces to words, for WordPiece, byte-level BPE and SentencePiece."""
+
+import unicodedata
+from functools import cached_property, lru_cache
+from typing import Any
+
+import numpy as np
+
+_UNSPACED_SCRIPTS = {"CJK", "HIRAGANA", "KATAKANA", "THAI", "LAO", "KHMER", "MYANMAR"}
+_LONGEST_WINDOW = 512
+_LONGEST_WORD = 64
+
+
+@lru_cache(4096)
+def _script(char: str) -> str:
+    return unicodedata.name(char, "").partition(" ")[0]
+
+
+def script_of(word: str) -> str:
+    """The writing system of a word's first letter; those without spaces count as one."""
+    script = _script(next((char for char in word if char.isalpha()), "a"))
+    return "UNSPACED" if script in _UNSPACED_SCRIPTS else script
+
+
+class Pieces:
+    def __init__(self, tokenizer: Any, max_length: int) -> None:
+        self._backend = tokenizer.backend_tokenizer
+        self._backend.no_truncation()
+        self._backend.no_padding()
+        self._backend.encode_special_tokens = True  # "[MASK]" in a user's text is text
+        self.mask_id: int = tokenizer.mask_token_id
+        self.unknown_id: int | None = tokenizer.unk_token_id
+        self._special = frozenset(tokenizer.all_special_ids)
+        framed = self._backend.encode("a")
+        inner = [i for i, sequence in enumerate(framed.sequence_ids) if sequence is not None]
+        self.prefix, self.suffix = tuple(framed.ids[: inner[0]]), tuple(framed.ids[inner[-1] + 1 :])
+        # A window leaves room for its target to grow into the longest candidate.
+        max_length = min(max_length, _LONGEST_WINDOW)
+        self.longest_word = min(_LONGEST_WORD, max_length // 4)
+        self.longest_window = max_length - self.longest_word - len(self.prefix + self.suffix)
+        self.cased = self._backend.encode("A").ids != framed.ids
+        self._bare_space = self._backend.token_to_id("▁")
+        self.of_word = lru_cache(50_000)(self._of_word)
+
+    def split(self, text: str) -> tuple[list[int], np.ndarray]:
+        """Piece ids without special tokens, and their character offsets [pieces, 2]."""
+        # Byte-level BPE would take a first word for the end of another.
+        encoding = self._backend.encode(" " + text, add_special_tokens=False)
+        ids = encoding.ids
+        if self.unknown_id is not None and not self._special.isdisjoint(ids):
+            ids = [self.unknown_id if piece in self._special else piece for piece in ids]
+        offsets = np.array(encoding.offsets, dtype=np.int64).reshape(-1, 2)
+        return ids, np.maximum(offsets - 1, 0)
+
+    def _of_word(self, word: str) -> tuple[int, ...]:
+        ids = self.split(word)[0]
+        if script_of(word) == "UNSPACED":
+            if (whole := self._backend.token_to_id(word)) is not None:
+                return (whole,)
+            ids = [piece for piece in ids if piece != self._bare_space]
+        return tuple(ids)
+
+    @cached_property
+    def words(self) -> dict[int, str]:
+        """The text of each piece that can begin a word."""
+        vocabulary = self._backend.get_vocab(with_added_tokens=False)
+        continuation = getattr(self._backend.model, "continuing_subword_prefix", None)
+        marker = next((mark for mark in "Ġ▁" if mark + "a" in vocabulary), None)
+        words = {}
+        for piece, index in vocabulary.items():
+            if continuation or marker is None:
+                if not piece.startswith(continuation or "##"):
+                    words[index] = piece
+            elif piece[0] == marker:
+                bytes_ = marker == "Ġ" and not piece[1:].isascii()
+                words[index] = self._backend.decode([index]).strip() if bytes_ else piece[1:]
+            elif script_of(piece[0]) == "UNSPACED":
+                words[index] = piece
+        return {index: words[index] for index in sorted(words.keys() - self._special)}

@@ -1,0 +1,1 @@
+"""Data sets, resumable runs, fitting, the speed benchmark and reports."""

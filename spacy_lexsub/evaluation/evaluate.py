@@ -1,0 +1,104 @@
+"""Runs a pipeline over a data set and scores it."""
+
+import statistics
+import sys
+from collections.abc import Sequence
+from dataclasses import dataclass
+from pathlib import Path
+
+from spacy.language import Language
+
+from ..finder import Finder
+from ..pipelines import describe, finder_of
+from ..scoring.metrics import Counts, summarise
+from .items import Dataset, Item, prepared_spans
+from .journal import run_resumably
+from .predictions import Answer, Predictions
+
+
+@dataclass(frozen=True)
+class System:
+    """A pipeline as it is asked about a data set's items."""
+
+    nlp: Language
+    finder: Finder
+    task: str = "generate"
+    raw: bool = False
+
+    @property
+    def batch_size(self) -> int:
+        # Exact validation takes seconds an item, and all of a batch is lost if it is interrupted.
+        return 4 if self.finder.method.neighbours is None else 64
+
+    def answer(self, items: Sequence[Item]) -> list[Answer | None]:
+        """None for an item that the pipeline fails on."""
+        try:
+            return list(self._answer(items))
+        except Exception as error:
+            if len(items) > 1:
+                return [self.answer([item])[0] for item in items]
+            print(f"Item {items[0].id} failed and scores 0: {error}", file=sys.stderr)
+            return [None]
+
+    def _answer(self, items: Sequence[Item]) -> list[Answer]:
+        finder, spans = self.finder, prepared_spans(self.nlp, items, raw=self.raw)
+        if self.task == "rank":
+            ranked = finder.rank(spans, [item.candidates for item in items], inflect=True)
+            return [
+                sorted(zip(item.candidates, each.scores.tolist()), key=lambda pair: -pair[1])
+                for item, each in zip(items, ranked)
+            ]
+        # The paper's method has scored all of its proposals anyway, and HIT needs them.
+        top_k = max(
+            10, finder.settings.top_k, 0 if finder.method.fitted else finder.method.n_candidates
+        )
+        return [[(s.lemma, s.score) for s in found] for found in finder.suggest(spans, top_k)]
+
+
+def finder_for(nlp: Language, dataset: Dataset, seed_offset: int = 0) -> Finder:
+    """The pipeline's finder; if it follows the text's spelling, it follows the gold's instead."""
+    finder = finder_of(nlp)
+    spelling = finder.settings.spelling
+    if spelling == "auto" and finder.method.fitted and finder.lexicon.has_relations:
+        spelling = dataset.spelling or spelling
+    return finder.with_settings(spelling=spelling, seed=finder.settings.seed + seed_offset)
+
+
+def evaluate(
+    nlp: Language, dataset: Dataset, output: Path | None, *, task: str, raw: bool, seeds: int
+) -> dict[str, float]:
+    """The metrics. Predictions go beside `output`, and so does the work of an unfinished run."""
+    stem = output.with_suffix("") if output else None
+    journals = [Path(f"{stem}.seed{seed}.partial") if stem else None for seed in range(seeds)]
+    runs, failures = [], 0
+    for seed, journal in enumerate(journals):
+        system = System(nlp, finder_for(nlp, dataset, seed), task, raw)
+        system.finder.load()  # a bad model is an error, not a failed item
+        settings = [describe(nlp), task, raw, seed]
+        answers = run_resumably(dataset.items, system.answer, journal, settings, system.batch_size)
+        failures += sum(answer is None for answer in answers.values())
+        predictions = Predictions({id_: answer or [] for id_, answer in answers.items()})
+        runs.append(predictions.counts(dataset, task))
+        if stem:
+            predictions.write(dataset, Path(f"{stem}.seed{seed}") if seed else stem, task)
+    for journal in filter(None, journals):
+        journal.unlink()
+    return summarise_seeds(runs) | {"failures": failures}
+
+
+def summarise_seeds(runs: Sequence[Sequence[Counts]]) -> dict[str, float]:
+    """Means over the seeds, with the interval of that mean and the seeds' standard deviation."""
+    means: list[Counts] = [
+        {
+            name: tuple(map(statistics.fmean, zip(*(each[name] for each in item))))
+            for name in item[0]
+        }
+        for item in zip(*runs)
+    ]
+    summary = summarise(means)
+    if len(runs) > 1:
+        singles = [summarise(run, intervals=False) for run in runs]
+        for name in [name for name in singles[0] if not name.startswith("items")]:
+            values = [single[name] for single in singles]
+            summary |= {name: statistics.fmean(values), f"{name}_sd": statistics.stdev(values)}
+    return summary

@@ -1,0 +1,107 @@
+"""A system's answers: their files, in the SemEval and Swords formats, and their scores."""
+
+import json
+import re
+from collections.abc import Callable, Mapping, Sequence
+from dataclasses import dataclass
+from pathlib import Path
+
+from ..lexicon import lexicon_for
+from ..presets import is_number
+from ..scoring.metrics import Counts, gap_counts, pooled_shares, semeval_counts, swords_counts
+from .items import Dataset, Item
+from .readers import parse_lines, read_text
+
+Answer = Sequence[tuple[str, float]]
+
+
+@dataclass(frozen=True)
+class Predictions:
+    # By item id, best first.
+    answers: Mapping[str, Answer]
+    lemmatised: bool = True
+    # In a SemEval "best" file every guess is a best guess, and they share the credit.
+    all_best: bool = False
+
+    def counts(self, dataset: Dataset, task: str) -> list[Counts]:
+        """Each item's counts. One that has no answer scores 0."""
+        return [self._counts(item, task) for item in dataset.items]
+
+    def _counts(self, item: Item, task: str) -> Counts:
+        guesses = [word for word, _ in self.answers.get(item.id, ())]
+        if item.judgements:
+            lemmatise = swords_lemmatiser(item)
+            own = lemmatise(item.text[item.start : item.end])
+            lemmas = [lemma for lemma in dict.fromkeys(map(lemmatise, guesses)) if lemma != own]
+            if task == "rank":
+                return gap_counts(shares_of(item), lemmas, single_words=False)
+            return swords_counts(shares_of(item), lemmas)
+        if not self.lemmatised:
+            guesses = [lexicon_for("en").lemma(word.lower(), item.pos) for word in guesses]
+        if task == "rank":
+            return gap_counts({**item.gold, **item.names}, guesses, single_words=True)
+        return semeval_counts(item.gold, guesses, max(1, len(guesses)) if self.all_best else 1)
+
+    def write(self, dataset: Dataset, stem: Path, task: str) -> None:
+        data = {"substitutes_lemmatized": self.lemmatised, "substitutes": self.answers}
+        Path(f"{stem}.predictions.json").write_text(json.dumps(data) + "\n", "utf-8")
+        for suffix, mark, n in (
+            (("best", "::", 1), ("oot", ":::", 10)) if task == "generate" else ()
+        ):
+            lines = (
+                f"{item.key} {item.id} {mark} {';'.join(word for word, _ in self.answers[item.id][:n])}\n"
+                for item in dataset.items
+            )
+            Path(f"{stem}.{suffix}").write_text("".join(lines), "utf-8")
+
+
+def swords_lemmatiser(item: Item) -> Callable[[str], str]:
+    """As WordNet does it: the shortest lemma that a word can have in the target's class."""
+
+    def lemmatise(word: str) -> str:
+        word = word.strip().lower()
+        readings = lexicon_for("en").readings(word) if word.isalpha() else ()
+        return min((each.lemma for each in readings if each.pos == item.pos), key=len, default=word)
+
+    return lemmatise
+
+
+def shares_of(item: Item) -> dict[str, float]:
+    return pooled_shares(item.judgements, item.text[item.start : item.end], swords_lemmatiser(item))
+
+
+def read_predictions(path: Path) -> Predictions:
+    text = read_text(path)
+    return _read_swords(path, text) if text.lstrip().startswith("{") else _read_semeval(path)
+
+
+def _read_swords(path: Path, text: str) -> Predictions:
+    expected = '{"substitutes_lemmatized": true, "substitutes": {id: [[word, score], ...]}}'
+    try:
+        data = json.loads(text)
+        answers = {}
+        for id_, pairs in data["substitutes"].items():
+            if not all(isinstance(word, str) and is_number(score) for word, score in pairs):
+                raise ValueError(f"see item {id_}")
+            answers[id_] = sorted(pairs, key=lambda pair: -pair[1])
+        return Predictions(answers, bool(data.get("substitutes_lemmatized", False)))
+    except (ValueError, KeyError, TypeError, AttributeError) as error:
+        raise ValueError(f"{path}: expected {expected} ({error}).") from error
+
+
+def _read_semeval(path: Path) -> Predictions:
+    marks, seen = set(), set()
+
+    def parse(line: str) -> tuple[str, Answer]:
+        found = re.fullmatch(r".+\s(\S+)\s+(:::?)(.*)", line)
+        if found is None:
+            raise ValueError("the line has no id followed by :: or :::")
+        if found[1] in seen:
+            raise ValueError(f"item {found[1]} is answered twice")
+        marks.add(found[2])
+        seen.add(found[1])
+        words = filter(None, map(str.strip, found[3].split(";")))
+        return found[1], [(word, -rank) for rank, word in enumerate(words)]
+
+    answers = dict(parse_lines(path, parse, "lemma.pos id ::: word;word"))
+    return Predictions(answers, all_best=marks == {"::"})

@@ -1,0 +1,217 @@
+"""Reads the benchmarks' files, and users' own JSONL."""
+
+import gzip
+import html
+import json
+import re
+import zlib
+from collections import defaultdict
+from collections.abc import Callable, Iterator
+from dataclasses import replace
+from pathlib import Path
+from typing import Any, TypeVar
+
+from ..lexicon.tables import PARTS_OF_SPEECH
+from ..presets import is_integer, is_number
+from ..settings import is_word_list
+from .items import Item
+
+T = TypeVar("T")
+_POS = {"n": "NOUN", "v": "VERB", "a": "ADJ", "j": "ADJ", "r": "ADV"}
+
+
+def read_text(path: Path) -> str:
+    """UTF-8 or UTF-16, where the benchmarks' stray bytes are taken as Windows-1252."""
+    data = path.read_bytes()
+    if data[:2] in (b"\xff\xfe", b"\xfe\xff"):
+        return data.decode("utf-16", "replace")
+    text = data.decode("utf-8-sig", "surrogateescape")
+    return re.sub(
+        "[\udc80-\udcff]", lambda m: bytes([ord(m[0]) & 255]).decode("cp1252", "replace"), text
+    )
+
+
+def parse_lines(path: Path, parse: Callable[[str], T], expected: str) -> Iterator[T]:
+    for number, line in enumerate(re.split(r"\r\n?|\n", read_text(path)), 1):
+        if line.strip():
+            try:
+                yield parse(line)
+            except (ValueError, LookupError, TypeError, AttributeError) as error:
+                cause = f"{error} is missing" if isinstance(error, KeyError) else error
+                raise ValueError(
+                    f"{path}, line {number}: expected {expected} ({cause})."
+                ) from error
+
+
+def _semeval_item(key: str, id_: str, left: list[str], target: str, right: list[str]) -> Item:
+    found = re.fullmatch(r"(.+?)(?:\.[nvar])?\.([nvarNVJR])", key)
+    if found is None or not target:
+        raise ValueError(f"{key!r} is no lemma.pos, or its target is empty")
+    start = sum(len(word) + 1 for word in left)
+    text = " ".join([*left, target, *right])
+    pos = _POS[found[2].lower()]
+    return Item(
+        id_, text, start, start + len(target), found[1].lower(), pos, key=key, tokenised=True
+    )
+
+
+def read_tokenised(path: Path) -> list[Item]:
+    def parse(line: str) -> Item:
+        key, id_, index, sentence = line.split("\t")
+        words, at = sentence.split(" "), int(index)
+        if not 0 <= at < len(words):
+            raise ValueError(f"there is no token {at}")
+        left, right = (list(filter(None, side)) for side in (words[:at], words[at + 1 :]))
+        return _semeval_item(key, id_, left, words[at], right)
+
+    return list(parse_lines(path, parse, "lemma.pos, id, token index and sentence, between tabs"))
+
+
+def read_xml(path: Path) -> list[Item]:
+    """SemEval's own file, which is not well-formed and so defeats an XML parser."""
+    text, key = read_text(path), ""
+    items = []
+    for tag in re.finditer(
+        r'<lexelt item="([^"]*)"|<instance id="([^"]*)">(.*?)(?=</?instance|\Z)', text, re.S
+    ):
+        if tag[1] is not None:
+            key = tag[1]
+            continue
+        parts = re.search("<context>(.*)<head>(.*)</head>(.*)</context>", tag[3], re.S)
+        try:
+            if parts is None:
+                raise ValueError("it has no <context> with a <head>")
+            # The task's tokeniser split some entities from their semicolons.
+            left, target, right = (
+                html.unescape(re.sub(r"(&#\d+) ;", r"\1;", p)).split() for p in parts.groups()
+            )
+            items.append(_semeval_item(key, tag[2], left, " ".join(target), right))
+        except ValueError as error:
+            line = text.count("\n", 0, tag.start()) + 1
+            raise ValueError(f"{path}, line {line}: bad instance ({error}).") from error
+    return items
+
+
+def read_gold(path: Path) -> dict[str, dict[str, float]]:
+    def parse(line: str) -> tuple[str, dict[str, float]]:
+        head, entries = line.split("::", 1)
+        pairs = (
+            entry.rsplit(" ", 1) for entry in entries.removeprefix(" ").split(";") if entry.strip()
+        )
+        return head.split()[-1], {word: int(count) for word, count in pairs}
+
+    return dict(parse_lines(path, parse, "lemma.pos id :: word count;word count;"))
+
+
+def read_candidates(path: Path) -> dict[str, list[str]]:
+    def parse(line: str) -> tuple[str, list[str]]:
+        key, words = line.split("::", 1)
+        return key, [word for word in words.split(";") if word.strip()]
+
+    return dict(parse_lines(path, parse, "lemma.pos::word;word"))
+
+
+def read_swords(path: Path) -> list[Item]:
+    try:
+        content = path.read_bytes()
+        data = json.loads(gzip.decompress(content) if content[:2] == b"\x1f\x8b" else content)
+        judgements: dict[str, dict[str, tuple[int, int]]] = defaultdict(dict)
+        for id_, substitute in data["substitutes"].items():
+            labels, own = data["substitute_labels"][id_], judgements[substitute["target_id"]]
+            yes, asked = own.get(substitute["substitute"], (0, 0))
+            own[substitute["substitute"]] = (
+                yes + labels.count("TRUE"),
+                asked + len(labels) - labels.count("UNSURE"),
+            )
+        return [
+            Item(
+                id_,
+                data["contexts"][target["context_id"]]["context"],
+                target["offset"],
+                target["offset"] + len(target["target"]),
+                (extra := target.get("extra") or {}).get("coinco_lemma"),
+                target["pos"],
+                judgements=judgements[id_],
+                candidates=list(judgements[id_]),
+                key=semeval_key(target["target"], target["pos"]),
+                coinco_ids=extra.get("coinco_ids", ()),
+            )
+            for id_, target in data["targets"].items()
+        ]
+    except (
+        ValueError,
+        KeyError,
+        TypeError,
+        AttributeError,
+        EOFError,
+        zlib.error,
+        gzip.BadGzipFile,
+    ) as error:
+        raise ValueError(
+            f"{path} is not a whole Swords file ({error!r}). A file of your own ends in .jsonl."
+        ) from error
+
+
+def semeval_key(lemma: str, pos: str | None) -> str:
+    letter = next((letter for letter, name in _POS.items() if name == pos), "n")
+    return f"{'_'.join(lemma.split())}.{letter}"
+
+
+def read_jsonl(path: Path) -> list[Item]:
+    seen: set[str] = set()
+
+    def parse(line: str) -> Item:
+        item = _own_item(json.loads(line), str(len(seen) + 1))
+        if item.id in seen or item.id.split() != [item.id]:
+            raise ValueError(f"the id {item.id!r} is used twice, or has a space")
+        seen.add(item.id)
+        return item
+
+    items = list(parse_lines(path, parse, 'an object with "text", "start", "end" and "gold"'))
+    return with_pooled_candidates(items)
+
+
+def _own_item(record: dict[str, Any], number: str) -> Item:
+    text, start, end = record["text"], record["start"], record["end"]
+    if not (is_integer(start, 0) and is_integer(end, start + 1, len(text))):
+        raise ValueError("start and end must be character offsets in the text")
+    if text[start:end].strip() != text[start:end]:
+        raise ValueError(f"the target {text[start:end]!r} begins or ends with a space")
+    judgements = {word: (yes, asked) for word, (yes, asked) in record.get("judgements", {}).items()}
+    if not all(
+        is_integer(asked, 0) and is_integer(yes, 0, asked) for yes, asked in judgements.values()
+    ):
+        raise ValueError("a judgement is [accepted, asked]")
+    gold = record.get("gold", {}) if judgements else record["gold"]
+    if not (isinstance(gold, dict) and all(is_number(count, 1e-9) for count in gold.values())):
+        raise ValueError('gold is an object such as {"big": 2}')
+    lemma, pos, candidates = (
+        record.get("lemma"),
+        record.get("pos"),
+        record.get("candidates", list(judgements)),
+    )
+    if pos not in (None, *PARTS_OF_SPEECH) or not is_word_list(candidates):
+        raise ValueError(
+            f"pos is one of {', '.join(PARTS_OF_SPEECH)}, and candidates a list of words"
+        )
+    key = semeval_key(lemma or text[start:end].lower(), pos)
+    return Item(
+        str(record.get("id", number)),
+        text,
+        start,
+        end,
+        lemma,
+        pos,
+        gold,
+        judgements=judgements,
+        candidates=candidates,
+        key=key,
+    )
+
+
+def with_pooled_candidates(items: list[Item]) -> list[Item]:
+    """Give an item without candidates the gold words of all items with its lemma."""
+    pools: dict[str, set[str]] = defaultdict(set)
+    for item in items:
+        pools[item.key].update(item.gold)
+    return [replace(item, candidates=item.candidates or sorted(pools[item.key])) for item in items]

@@ -1,0 +1,14 @@
+"""What is known about words apart from any sentence, per language."""
+
+from functools import cache
+
+from .base import Lexicon
+from .english import English
+
+_LEXICONS: dict[str, type[Lexicon]] = {"en": English}
+
+
+@cache
+def lexicon_for(language: str) -> Lexicon:
+    """The language's lexicon. Its data is read when first needed."""
+    return _LEXICONS.get(language, Lexicon)()

@@ -1,0 +1,121 @@
+"""What the method asks of a language. This base class answers for one with no lexicon."""
+
+import unicodedata
+from collections.abc import Iterable, Sequence
+from typing import NamedTuple
+
+from .relations import Relations
+
+
+class Reading(NamedTuple):
+    """One way to understand a word; `weight` is roughly how often it is meant that way."""
+
+    lemma: str
+    pos: str | None = None
+    tag: str | None = None
+    weight: float = 1.0
+
+
+def clean(text: str) -> str:
+    """The text as a reader sees it: composed accents, no invisible characters, plain spaces."""
+    if not text.isascii():
+        visible = (char for char in text if unicodedata.category(char) != "Cf")
+        text = unicodedata.normalize("NFC", "".join(visible)).replace("’", "'")
+    return " ".join(text.split())
+
+
+def skeleton(text: str) -> str:
+    """What is left of a word without case, accents, hyphens and spaces."""
+    if text.isascii() and text.isalpha():
+        return text.lower()
+    return "".join(char for char in unicodedata.normalize("NFD", text.casefold()) if char.isalnum())
+
+
+def is_letters(text: str) -> bool:
+    """Like str.isalpha, but also for scripts whose vowels are combining marks."""
+    return text.isalpha() or (
+        text[:1].isalpha() and all(unicodedata.category(char)[0] in "LM" for char in text)
+    )
+
+
+class Lexicon:
+    """Takes and gives lower-case words, unless a method says otherwise."""
+
+    # Whether it has senses and relations to offer, and so which signals exist.
+    has_relations = False
+    # Words whose form depends on the next word, and so give away how the target begins.
+    articles: frozenset[str] = frozenset()
+    # Joins a word to a likely synonym, as in "big or large".
+    conjunction: str | None = None
+
+    def is_word(self, word: str) -> bool:
+        return True
+
+    def is_content(self, word: str, *, pos: str | None, is_stop: bool, opens: bool) -> bool:
+        """Whether a word, in its own case, is no function word or name; `opens` a sentence."""
+        return pos is not None or not is_stop
+
+    def is_negation(self, word: str) -> bool:
+        return False
+
+    def is_offensive(self, word: str) -> bool:
+        return False
+
+    def readings(self, word: str, pos: str | None = None) -> Sequence[Reading]:
+        """The ways to read a word, likeliest first; given `pos`, there is at least one."""
+        return (Reading(word, pos),)
+
+    def lemma(self, word: str, pos: str | None = None) -> str:
+        """The likeliest lemma, in the part of speech if the word can have it."""
+        readings = self.readings(word)
+        readings = [reading for reading in readings if reading.pos == pos] or readings
+        return readings[0].lemma if readings else word
+
+    def read(
+        self,
+        word: str,
+        known: Reading,
+        before: Sequence[str],
+        alternatives: Iterable[tuple[str, float]],
+    ) -> Reading:
+        """Complete what is `known` of a word from the words that are likely in its place."""
+        return Reading(known.lemma or word, known.pos)
+
+    def lemma_as(self, word: str, reading: Reading) -> str | None:
+        """The lemma under which a word can replace one read that way, if it can."""
+        return word
+
+    def inflect(self, lemma: str, tag: str | None, *, force: bool = False) -> str | None:
+        """The lemma's form for a tag; if there is none, None, or a best guess when forced."""
+        return lemma
+
+    def forms(self, word: str) -> frozenset[str]:
+        """The word in every inflection and spelling."""
+        return frozenset([word])
+
+    def fits(
+        self, lemma: str, reading: Reading, before: Sequence[str], after: Sequence[str]
+    ) -> bool:
+        """Whether the words around a target leave room for this lemma."""
+        return True
+
+    def spelling_of(self, words: Iterable[str]) -> str:
+        return "american"
+
+    def respell(self, text: str, spelling: str) -> str | None:
+        """The text in that spelling, or None if only the other dialect has it."""
+        return text
+
+    def article(self, text: str) -> str | None:
+        """Which of `articles` goes before a text, given in its own case."""
+        return None
+
+    def relations(self, reading: Reading) -> Relations | None:
+        return None
+
+    def word_signals(self, lemma: str, pos: str | None) -> tuple[float, ...]:
+        """The values of WORD_SIGNALS, for a lexicon that has relations."""
+        raise NotImplementedError
+
+
+WORD_SIGNALS = ("rarity", "uses", "uses_in_class", "senses", "in_class", "function_word")

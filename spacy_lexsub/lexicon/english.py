@@ -1,0 +1,326 @@
+"""The English lexicon: WordNet's relations, lemminflect's forms and SCOWL's spellings."""
+
+import math
+import re
+from collections import Counter
+from collections.abc import Iterable, Sequence
+from functools import cached_property, lru_cache
+
+from . import grammar
+from .base import Lexicon, Reading, skeleton
+from .relations import Relations, WordNet
+from .tables import (
+    BASE_TAG,
+    ENGLISH,
+    NOT_AMERICAN,
+    NOT_BRITISH,
+    OFFENSIVE,
+    PARTS_OF_SPEECH,
+    POS_OF_TAG,
+    TAGS,
+    UNLISTED,
+    Tables,
+    unpack,
+)
+
+# Roughly the share of a lemma's uses that each inflected form takes.
+_TAG_SHARE = {"NNS": 0.4, "VBD": 0.5, "VBN": 0.5, "VBG": 0.35, "VBZ": 0.25}
+_DEGREE_WORD = {"JJR": "more", "RBR": "more", "JJS": "most", "RBS": "most"}
+_FOREIGN_TO = {"american": NOT_AMERICAN, "british": NOT_BRITISH}
+_CACHED_WORDS = 30_000
+
+
+class English(Lexicon):
+    has_relations = True
+    articles = frozenset(["a", "an"])
+    conjunction = "or"
+
+    def __init__(self) -> None:
+        self._readings = lru_cache(_CACHED_WORDS)(self._look_up)
+        self._word_signals = lru_cache(_CACHED_WORDS)(self._measure)
+        self._relations = lru_cache(500)(lambda lemma, pos: Relations(self._wordnet, lemma, pos))
+
+    @cached_property
+    def _tables(self) -> Tables:
+        return Tables(ENGLISH)
+
+    @cached_property
+    def _wordnet(self) -> WordNet:
+        return WordNet(self._tables)
+
+    def _flags(self, word: str) -> int:
+        index = self._tables.index.get(word)
+        return 0 if index is None else self._tables.flags[index]
+
+    def _level(self, word: str) -> int:
+        index = self._tables.index.get(word)
+        return UNLISTED if index is None else self._tables.levels[index]
+
+    def _variants(self, word: str) -> list[str]:
+        index = self._tables.index.get(word)
+        return (
+            [] if index is None else [self._tables.words[i] for i in self._tables.variants[index]]
+        )
+
+    def _tagged_forms(self, lemma: str) -> list[tuple[str, str]]:
+        index = self._tables.index.get(lemma)
+        packed = [] if index is None else self._tables.forms[index]
+        return [(self._tables.words[form], TAGS[tag]) for form, tag in map(unpack, packed)]
+
+    def _uses(self, lemma: str, pos: str | None = None) -> list[int]:
+        """How often each of a lemma's senses was tagged."""
+        if (index := self._tables.index.get(lemma)) is None:
+            return []
+        pairs = zip(self._tables.senses[index], self._tables.counts[index])
+        return [count for sense, count in pairs if pos in (None, PARTS_OF_SPEECH[unpack(sense)[1]])]
+
+    # Words
+
+    def is_word(self, word: str) -> bool:
+        # Short and rare, a listed word is more often the start of a longer one or of a name.
+        if len(word) < 3:
+            return word in grammar.FUNCTION_WORDS or (len(word) == 2 and self._level(word) <= 20)
+        return self._level(word) <= (50 if len(word) < 5 else 70)
+
+    def is_content(self, word: str, *, pos: str | None, is_stop: bool, opens: bool) -> bool:
+        lower = word.lower()
+        if pos is not None:
+            return pos != "ADV" or lower not in grammar.FUNCTION_WORDS
+        # spaCy's stop list will not do: it holds "keep", "empty" and "serious".
+        if lower in grammar.FUNCTION_WORDS or len(word) < 2:
+            return False
+        if word.islower():
+            return True
+        return (opens or word.isupper()) and self._level(skeleton(word)) <= 50
+
+    def is_negation(self, word: str) -> bool:
+        return any(part in grammar.NEGATIONS or part.endswith("n't") for part in word.split())
+
+    def is_offensive(self, word: str) -> bool:
+        return bool(self._flags(word) & OFFENSIVE)
+
+    def word_signals(self, lemma: str, pos: str | None) -> tuple[float, ...]:
+        return self._word_signals(lemma, pos)
+
+    def _measure(self, lemma: str, pos: str | None) -> tuple[float, ...]:
+        in_class = self._uses(lemma, pos)
+        return (
+            max(map(self._level, re.split("[ -]", lemma))) / UNLISTED,
+            math.log1p(sum(self._uses(lemma))),
+            math.log1p(sum(in_class)),
+            math.log1p(len(in_class)),
+            bool(in_class),
+            lemma in grammar.FUNCTION_WORDS,
+        )
+
+    def relations(self, reading: Reading) -> Relations | None:
+        return self._relations(reading.lemma, reading.pos) if reading.pos in BASE_TAG else None
+
+    # From forms to lemmas
+
+    def _look_up(self, word: str) -> tuple[Reading, ...]:
+        readings = []
+        index = self._tables.index.get(word)
+        for lemma_index, tag_index in map(
+            unpack, [] if index is None else self._tables.lemmas[index]
+        ):
+            lemma, tag = self._tables.words[lemma_index], TAGS[tag_index]
+            uses = self._uses(lemma, POS_OF_TAG[tag])
+            weight = (sum(uses) + 0.3 * len(uses) + 0.2) * _TAG_SHARE.get(tag, 1.0)
+            readings.append(Reading(lemma, POS_OF_TAG[tag], tag, weight))
+        if " " in word or "-" in word:
+            readings += self._phrase_readings(word)
+        return tuple(sorted(readings, key=lambda reading: -reading.weight))
+
+    def _phrase_readings(self, phrase: str) -> list[Reading]:
+        degree, _, rest = phrase.partition(" ")
+        readings = [
+            Reading(rest, POS_OF_TAG[tag], tag, reading.weight)
+            for tag, word in _DEGREE_WORD.items()
+            if word == degree
+            for reading in self._readings(rest)
+            if reading.tag == tag[:2]
+        ]
+        for pos in ("NOUN", "VERB"):
+            left, head, right = _split_at_head(phrase, pos)
+            for reading in self._readings(head):
+                if reading.pos == pos:
+                    lemma = left + reading.lemma + right
+                    listed = 1.0 if self._uses(lemma, pos) else 1e-4
+                    readings.append(Reading(lemma, pos, reading.tag, reading.weight * listed))
+        return readings
+
+    def readings(self, word: str, pos: str | None = None) -> Sequence[Reading]:
+        readings = self._readings(word) or (
+            () if word.isascii() else self._readings(skeleton(word))
+        )
+        if pos is None:
+            return readings
+        if pos not in BASE_TAG:
+            return [Reading(word, pos)]
+        if matching := [reading for reading in readings if reading.pos == pos]:
+            return matching
+        lemma, tag = grammar.regular_reading(word, pos) or (word, BASE_TAG[pos])
+        return [Reading(lemma, pos, tag)]
+
+    def read(
+        self,
+        word: str,
+        known: Reading,
+        before: Sequence[str],
+        alternatives: Iterable[tuple[str, float]],
+    ) -> Reading:
+        pos = "VERB" if known.pos == "AUX" and word not in grammar.MODALS else known.pos
+        if pos is None and word in grammar.FUNCTION_WORDS and word not in grammar.HAVE:
+            return Reading(word)
+        options = self.readings(word, pos) or [
+            self.readings(word, each)[0] for each in PARTS_OF_SPEECH
+        ]
+        # A tagger's lemma and tag narrow the choice, unless the word cannot have them.
+        tag = "VB" if known.tag == "VBP" else known.tag
+        options = [option for option in options if option.tag == tag] or options
+        options = [option for option in options if option.lemma == known.lemma] or options
+        if len(options) == 1:
+            return options[0]
+        # The words that are likely in the same place vote with their own tags.
+        votes: Counter[str | None] = Counter()
+        for other, chance in alternatives:
+            readings = self._readings(other)
+            total = sum(reading.weight for reading in readings)
+            for reading in readings:
+                votes[reading.tag] += chance * reading.weight / total  # type: ignore[assignment]
+        auxiliary = self._follows_auxiliary(before)
+
+        def likelihood(option: Reading) -> float:
+            unlikely = option.tag == ("VBD" if auxiliary else "VBN")
+            unlikely &= auxiliary or not grammar.SUBJECT_PRONOUNS.isdisjoint(before[-1:])
+            return option.weight**0.3 * (votes[option.tag] + 0.01) * (0.01 if unlikely else 1)
+
+        return max(options, key=likelihood)
+
+    def _follows_auxiliary(self, before: Sequence[str]) -> bool:
+        for word in reversed(before):
+            if word in grammar.HAVE or word in grammar.BE:
+                return True
+            if word not in grammar.NEGATIONS and [r.pos for r in self._readings(word)[:1]] != [
+                "ADV"
+            ]:
+                break
+        return False
+
+    def lemma_as(self, word: str, reading: Reading) -> str | None:
+        if reading.pos not in BASE_TAG:
+            return word
+        readings = self._readings(word)
+        matching = [each for each in readings if each.pos == reading.pos]
+        function_word = word in grammar.FUNCTION_WORDS
+        if matching and not (function_word and reading.pos == "NOUN"):
+            same_form = [each for each in matching if each.tag == reading.tag]
+            return (same_form or matching)[0].lemma
+        # Participles and nouns modify nouns too, and many adverbs are listed as something else.
+        if reading.tag == "JJ" and not function_word:
+            return word if any(each.tag in ("VBG", "VBN", "NN") for each in readings) else None
+        return word if reading.tag == "RB" and (function_word or not readings) else None
+
+    # From lemmas to forms
+
+    def inflect(self, lemma: str, tag: str | None, *, force: bool = False) -> str | None:
+        if tag is None:
+            return lemma
+        pos = POS_OF_TAG[tag]
+        if tag in _DEGREE_WORD:
+            own = [form for form, found in self._tagged_forms(lemma) if found == tag]
+            graded = any(reading.tag in _DEGREE_WORD for reading in self._readings(lemma))
+            return own[0] if own else lemma if graded else f"{_DEGREE_WORD[tag]} {lemma}"
+        if pos not in ("NOUN", "VERB"):
+            return lemma
+        left, head, right = _split_at_head(lemma, pos)
+        plural = pos == "NOUN" and any(
+            r.tag == "NNS" and r.lemma != head for r in self._readings(head)
+        )
+        if tag == BASE_TAG[pos]:
+            return None if plural and not force else lemma
+        if plural or (head == "people" and tag == "NNS"):
+            return lemma
+        forms = self._tagged_forms(head)
+        if head == "be" and tag == "VBD" and not force:
+            return None  # "was" or "were" depends on a subject that is not known here
+        for form, found in forms:
+            if found == tag:
+                return left + form + right
+        if not force:
+            return None
+        # A listed noun with no plural is a mass noun; a verb with no base form is inflected.
+        unchanged = (head, BASE_TAG[pos]) in forms if pos == "NOUN" else self.lemma(head) != head
+        return lemma if unchanged else left + grammar.regular_form(head, tag) + right
+
+    def forms(self, word: str) -> frozenset[str]:
+        lemmas = {word, *(reading.lemma for reading in self.readings(word))}
+        lemmas.update(*map(self._variants, list(lemmas)))
+        forms = lemmas | {form for lemma in lemmas for form, _ in self._tagged_forms(lemma)}
+        forms |= {form for lemma in lemmas for tag in TAGS if (form := self.inflect(lemma, tag))}
+        return frozenset(forms.union(*map(self._variants, forms)))
+
+    # Fitting the sentence
+
+    def fits(
+        self, lemma: str, reading: Reading, before: Sequence[str], after: Sequence[str]
+    ) -> bool:
+        if " " in lemma:
+            first, *_, last = lemma.split()
+            if first in before[-1:] or last in after[:1]:
+                return False
+        if reading.pos != "VERB":
+            return True
+        head, _, tail = lemma.partition(" ")
+        if head == "be" and reading.tag == "VB":  # else it would have to be "am" or "are"
+            return any(word == "to" or word in grammar.MODALS for word in before[-2:])
+        if not after or " " in reading.lemma:
+            return True
+        pronoun = after[0] in grammar.OBJECT_PRONOUNS
+        if pronoun and tail in grammar.PARTICLES:
+            return False  # "pick up it"
+        particle = after[1] if pronoun and len(after) > 1 else after[0]
+        if particle in grammar.PARTICLES and self._uses(f"{reading.lemma} {particle}"):
+            # The particle stays in the sentence, so the new verb must take it too.
+            return bool(self._uses(f"{lemma} {particle}"))
+        return True
+
+    def spelling_of(self, words: Iterable[str]) -> str:
+        found = Counter(self._flags(word) & ~OFFENSIVE for word in words)
+        return "british" if found[NOT_AMERICAN] > found[NOT_BRITISH] else "american"
+
+    def respell(self, text: str, spelling: str) -> str | None:
+        foreign = _FOREIGN_TO[spelling]
+        parts = [text] if text.isalpha() else re.split("([ -])", text)
+        for i, part in enumerate(parts):
+            if flags := self._flags(part) & ~OFFENSIVE:
+                if not flags & foreign:
+                    continue
+                native = [word for word in self._variants(part) if not self._flags(word) & foreign]
+                if native:
+                    parts[i] = native[0]
+                elif flags == foreign:
+                    return None
+        return "".join(parts)
+
+    def article(self, text: str) -> str:
+        first = re.match(r"\W*([A-Z]{2,5})s?\b", text)
+        if first and self._level(first[1].lower()) > 50:
+            # An abbreviation is said letter by letter, unless it reads as a word ("NASA").
+            sayable = len(first[1]) > 3 and re.fullmatch("([^AEIOU]?[AEIOU]+)+[^AEIOU]?", first[1])
+            if not sayable:
+                text = first[1][0]
+        return grammar.indefinite_article(text)
+
+
+def _split_at_head(phrase: str, pos: str) -> tuple[str, str, str]:
+    """The word of a phrase that is inflected, with the text on either side of it."""
+    words = phrase.split(" ")
+    at = 0
+    if pos == "NOUN":
+        prepositions = (i for i, word in enumerate(words) if i and word in grammar.PREPOSITIONS)
+        at = next(prepositions, len(words)) - 1
+    prefix, hyphen, head = words[at].rpartition("-")
+    left = "".join(word + " " for word in words[:at]) + prefix + hyphen
+    return left, head, "".join(" " + word for word in words[at + 1 :])

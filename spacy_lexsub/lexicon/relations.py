@@ -1,0 +1,197 @@
+"""How other words relate to the senses of one word, in a wordnet."""
+
+import math
+from collections import defaultdict
+from collections.abc import Iterable
+from functools import lru_cache
+
+import numpy as np
+
+from .tables import LINKS, PARTS_OF_SPEECH, UNLISTED, Tables, unpack
+
+# How strongly each relation ties a word to a sense.
+_STRENGTH = {
+    "synonym": 1.0,
+    "similar": 0.6,
+    "hypernym": 0.6,
+    "hyponym": 0.25,
+    "sibling": 0.12,
+    "distant": 0.15,
+    "defining": 0.5,
+}
+RELATION_SIGNALS = (
+    *_STRENGTH,
+    *(f"{name}_likelihood" for name in _STRENGTH),
+    "defined",
+    "shared_neighbours",
+    "opposed",
+)
+_COLUMN = {name: column for column, name in enumerate(_STRENGTH)}
+_MOST_NEIGHBOURS = 60
+_MOST_CACHED_PAIRS = 400
+
+
+class WordNet:
+    def __init__(self, tables: Tables) -> None:
+        self.tables = tables
+        self.senses = lru_cache(20_000)(self._senses)
+        self.links = lru_cache(20_000)(self._links)
+        self.circle = lru_cache(10_000)(self._circle)
+
+    def _senses(self, word: int, pos: str) -> dict[int, float]:
+        """The word's synsets, each with the chance that it is the one meant."""
+        wanted = PARTS_OF_SPEECH.index(pos)
+        weights: dict[int, float] = {}
+        for packed, count in zip(self.tables.senses[word], self.tables.counts[word]):
+            synset, found = unpack(packed)
+            if found == wanted:
+                weights[synset] = count + 2 / (len(weights) + 2)
+        total = sum(weights.values())
+        return {synset: weight / total for synset, weight in weights.items()}
+
+    def _links(self, synset: int) -> dict[str, list[int]]:
+        links: dict[str, list[int]] = {}
+        for other, kind in map(unpack, self.tables.links[synset]):
+            links.setdefault(LINKS[kind], []).append(other)
+        return links
+
+    def follow(self, synsets: Iterable[int], *kinds: str) -> list[int]:
+        return [o for synset in synsets for kind in kinds for o in self.links(synset).get(kind, ())]
+
+    def _circle(self, word: int, pos: str) -> tuple[tuple[int, ...], tuple[int, ...]]:
+        """The words closest to a word in any sense, and those that define it."""
+        synsets = list(self.senses(word, pos))
+        defining = {other for synset in synsets for other in self.tables.defining[synset]}
+        synsets += self.follow(synsets, "similar", "hypernym")
+        close = defining.union(*(self.tables.members[synset] for synset in synsets))
+        return tuple(close), tuple(defining)
+
+
+class Relations:
+    """The neighbourhood of one lemma in one part of speech."""
+
+    def __init__(self, wordnet: WordNet, lemma: str, pos: str) -> None:
+        self._wordnet, self._pos = wordnet, pos
+        self._word = wordnet.tables.index.get(lemma, -1)
+        senses = wordnet.senses(self._word, pos) if self._word >= 0 else {}
+        self._priors = list(senses.values())
+        self.priors = np.array(self._priors, dtype=np.float32)
+        self._circle = frozenset(wordnet.circle(self._word, pos)[0] if senses else ())
+        # The (sense, relation) pairs by which each synset, and each defining word, is reached.
+        self._reach: dict[int, list[tuple[int, str]]] = defaultdict(list)
+        self._defining: dict[int, list[tuple[int, str]]] = defaultdict(list)
+        for sense, synset in enumerate(senses):
+            for other, relation in self._around(synset).items():
+                self._reach[other].append((sense, relation))
+            for word in wordnet.tables.defining[synset]:
+                self._defining[word].append((sense, "defining"))
+        self._antonyms, self._opposed = self._opposites(list(senses))
+        self._pairs: dict[str, np.ndarray] = {}
+        self.neighbours = self._closest()
+
+    def _around(self, synset: int) -> dict[int, str]:
+        follow = self._wordnet.follow
+        if self._pos == "ADV":  # adverbs are related through their adjectives
+            adjectives = follow([synset], "derived")
+            near = follow(adjectives, "similar")
+            found = {
+                "distant": follow(follow(near, "similar"), "derived"),
+                "sibling": follow(near, "derived"),
+                "similar": follow(adjectives, "derived"),
+            }
+        else:
+            similar, hypernyms = follow([synset], "similar"), follow([synset], "hypernym")
+            found = {
+                "sibling": follow(hypernyms, "hyponym") + follow(similar, "similar"),
+                "distant": follow(hypernyms, "hypernym") + follow(similar, "hypernym"),
+                "hyponym": follow([synset], "hyponym"),
+                "hypernym": hypernyms,
+                "similar": similar,
+            }
+        found["synonym"] = [synset]
+        return {other: relation for relation, others in found.items() for other in others}
+
+    def _opposites(self, synsets: list[int]) -> tuple[set[int], set[int]]:
+        """The synsets opposite to a sense, and more loosely those opposite to its kin."""
+        wordnet, follow = self._wordnet, self._wordnet.follow
+        direct = follow(synsets, "antonym")
+        if self._pos == "NOUN":
+            return set(direct), set(follow(direct, "hyponym"))
+        adjectival = follow(synsets, "derived") if self._pos == "ADV" else synsets
+        kin = adjectival + follow(adjectival, "similar", "hypernym")
+        if self._pos != "VERB":
+            # Only the head of a cluster has an antonym; its satellites share it.
+            satellites = [synset for synset in adjectival if not follow([synset], "antonym")]
+            heads = follow(adjectival + follow(satellites, "similar"), "antonym")
+            direct += follow(heads, "derived") if self._pos == "ADV" else heads
+            kin += follow(kin, "similar")
+            for word in self._defining:
+                kin += list(wordnet.senses(word, self._pos))[:1]
+        loose = follow(kin, "antonym")
+        loose += follow(loose, "similar", "hyponym")
+        return set(direct), set(loose + follow(loose, "derived"))
+
+    def _closest(self) -> list[str]:
+        tables = self._wordnet.tables
+        closeness: dict[int, float] = defaultdict(float)
+
+        def add(words: list[int], paths: list[tuple[int, str]]) -> None:
+            tie = sum(_STRENGTH[relation] * self._priors[sense] ** 0.5 for sense, relation in paths)
+            for word in words:
+                closeness[word] += tie
+
+        for synset, paths in self._reach.items():
+            if self._pos in ("ADJ", "ADV") or any(relation != "sibling" for _, relation in paths):
+                add(tables.members[synset], paths)
+        for word, paths in self._defining.items():
+            add([word], paths)
+        closeness.pop(self._word, None)
+        # A rare word needs a closer tie; a phrase has no level of its own.
+        order = sorted(
+            closeness,
+            key=lambda w: -closeness[w] / (20 + min(tables.levels[w], UNLISTED - 25)) ** 2,
+        )
+        return [tables.words[word] for word in order[:_MOST_NEIGHBOURS]]
+
+    def is_antonym(self, lemma: str) -> bool:
+        senses = self._senses_of(lemma).keys()
+        if self._antonyms.isdisjoint(senses):
+            return False
+        # "Dust" is its own opposite; a word that is above all a synonym stays.
+        return not self.describe(lemma)[_COLUMN["synonym"]]
+
+    def _senses_of(self, lemma: str) -> dict[int, float]:
+        word = self._wordnet.tables.index.get(lemma)
+        return {} if word is None else self._wordnet.senses(word, self._pos)
+
+    def describe(self, lemma: str) -> np.ndarray:
+        """The values of RELATION_SIGNALS for a lemma, then its tie to each sense."""
+        if (known := self._pairs.get(lemma)) is not None:
+            return known
+        word = self._wordnet.tables.index.get(lemma, -1)
+        senses = self._senses_of(lemma)
+        likelihoods = [0.0] * len(_STRENGTH)
+        ties = [0.0] * len(self._priors)
+        routes = [(self._reach[s], senses[s]) for s in senses if s in self._reach]
+        if word in self._defining:
+            routes.append((self._defining[word], 0.5))
+        for paths, chance in routes:
+            for sense, relation in paths:
+                likelihoods[_COLUMN[relation]] += self._priors[sense] * chance
+                ties[sense] = max(ties[sense], _STRENGTH[relation] * chance**0.33)
+        circle, defining = self._wordnet.circle(word, self._pos) if senses else ((), ())
+        shared = len(self._circle.intersection(circle))
+        values = np.array(
+            [
+                *(likelihood > 0 for likelihood in likelihoods),
+                *(likelihood**0.33 for likelihood in likelihoods),
+                self._word in defining,
+                shared and math.sqrt(shared / math.sqrt(len(circle) * len(self._circle))),
+                sum(chance for synset, chance in senses.items() if synset in self._opposed),
+                *ties,
+            ],
+            dtype=np.float32,
+        )
+        if len(self._pairs) < _MOST_CACHED_PAIRS:
+            self._pairs[lemma] = values
+        return values

@@ -1,0 +1,1 @@
+"""The stages: propose, filter, validate and rank. Nothing here sees a Doc."""

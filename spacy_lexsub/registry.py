@@ -1,0 +1,98 @@
+"""All that the entry points register. Every spaCy user imports this, so it imports little."""
+
+from collections.abc import Callable
+from typing import Any
+
+from spacy.language import Language
+from spacy.util import registry
+from thinc.api import Model
+
+from .extensions import install_extensions
+
+install_extensions()
+
+
+@registry.architectures("spacy-lexsub.MaskedLM.v1")
+def make_masked_lm(
+    name: str | None = None,
+    revision: str | None = None,
+    device: str | None = None,
+    dtype: str | None = None,
+) -> Model:
+    from .encoder.model import build_model
+
+    return build_model(name, revision, device, dtype)
+
+
+@registry.scorers("spacy-lexsub.Scorer.v1")
+def make_scorer() -> Callable:
+    from .scoring.scorer import score_examples
+
+    return score_examples
+
+
+@registry.augmenters("spacy-lexsub.Augmenter.v1")
+def make_augmenter(
+    pipeline: str | None = "default",
+    n: int = 1,
+    rate: float = 0.15,
+    min_score: float = 0.4,
+    protect: list[str] | None = None,
+    seed: int = 0,
+) -> Callable:
+    from .augment import Augmenter
+
+    return Augmenter(
+        pipeline, n=n, rate=rate, min_score=min_score, protect=protect or [], seed=seed
+    )
+
+
+# The settings are typed loosely so that Settings checks them: its errors name the fix.
+@Language.factory(
+    "lexsub",
+    assigns=["token._.substitutes", "span._.substitutes"],
+    default_config={
+        "preset": "default",
+        "model": {
+            "@architectures": "spacy-lexsub.MaskedLM.v1",
+            "name": None,
+            "revision": None,
+            "device": None,
+            "dtype": None,
+        },
+        "targets": "content",
+        "top_k": 10,
+        "min_score": None,
+        "exclude": [],
+        "allow_offensive": False,
+        "spelling": "auto",
+        "seed": 0,
+        "method": {},
+        "ranker": None,
+        "scorer": {"@scorers": "spacy-lexsub.Scorer.v1"},
+    },
+)
+def make_lexsub(
+    nlp: Language,
+    name: str,
+    preset: Any,
+    model: Any,
+    targets: Any,
+    top_k: Any,
+    min_score: Any,
+    exclude: Any,
+    allow_offensive: Any,
+    spelling: Any,
+    seed: Any,
+    method: Any,
+    ranker: Any,
+    scorer: Callable | None,
+) -> Callable:
+    from .component import LexSub
+    from .settings import Settings
+
+    settings = Settings(
+        preset, targets, top_k, min_score, exclude, allow_offensive, spelling, seed, method, ranker
+    )
+    model = make_masked_lm(model) if isinstance(model, str) else model
+    return LexSub(nlp.lang or "xx", model, name, settings, scorer)

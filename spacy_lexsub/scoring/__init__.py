@@ -1,0 +1,1 @@
+"""The benchmarks' metrics, and the scorer that `spacy evaluate` calls."""

@@ -1,0 +1,29 @@
+"""The component's scorer, for `spacy evaluate` on a DocBin written by `lexsub convert`."""
+
+from collections.abc import Callable, Iterable
+from typing import Any
+
+from spacy.training import Example
+
+from ..extensions import stored_targets
+from .metrics import semeval_counts, summarise
+
+_METRICS = ("best", "best_mode", "oot", "oot_mode", "p@1", "p@3", "r@10")
+
+
+def score_examples(
+    examples: Iterable[Example], *, suggest: Callable, **unused: Any
+) -> dict[str, float | None]:
+    """Scores from 0 to 1. A reference's stored substitutes are the gold, their scores its counts."""
+    golds, spans = [], []
+    for example in examples:
+        for span, gold in stored_targets(example.reference):
+            golds.append({each.lemma: each.score for each in gold})
+            predicted = example.predicted
+            spans.append(
+                predicted.char_span(span.start_char, span.end_char, alignment_mode="expand")
+            )
+    found = suggest([span for span in spans if span is not None], 10)
+    guesses = ([] if span is None else [each.lemma for each in next(found)] for span in spans)
+    summary = summarise(list(map(semeval_counts, golds, guesses)), intervals=False)
+    return {f"lexsub_{name}": summary[name] / 100 if name in summary else None for name in _METRICS}

@@ -1,0 +1,1 @@
+"""From a Doc to plain values: which words are targets, and what the encoder sees of them."""

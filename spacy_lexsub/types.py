@@ -1,0 +1,48 @@
+"""The plain values that the layers hand to each other. Substitute and Edit are public."""
+
+from dataclasses import dataclass
+from typing import NamedTuple
+
+
+@dataclass(frozen=True)
+class Substitute:
+    """A word or phrase that can stand in a target's place; `text` fits the sentence as it is."""
+
+    text: str
+    score: float
+    lemma: str
+
+
+@dataclass(frozen=True)
+class Edit:
+    """One change made by `replace`, with character offsets in the old text."""
+
+    start_char: int
+    end_char: int
+    old: str
+    new: str
+
+
+class Window(NamedTuple):
+    """The piece ids that the encoder sees, special tokens included, and each word's range."""
+
+    ids: tuple[int, ...]
+    words: tuple[tuple[int, int], ...]
+
+
+@dataclass(frozen=True)
+class Target:
+    """A word or phrase to substitute: pieces `start` to `end` of its window."""
+
+    window: Window
+    start: int
+    end: int
+    text: str
+    # What earlier components know: a lemma, a universal part of speech, a fine-grained tag.
+    lemma: str | None = None
+    pos: str | None = None
+    tag: str | None = None
+    # A few lower-cased words on either side, in the order of the text.
+    before: tuple[str, ...] = ()
+    after: tuple[str, ...] = ()
+    spelling: str = "american"
