@@ -73,10 +73,10 @@ class Finder:
         with self.alone():
             return self.engine
 
-    def with_settings(self, **changes: Any) -> "Finder":
-        """Another finder on the same loaded model."""
+    def varied(self, *, method: Method | None = None, ranker: Ranker | None = None, **changes: Any) -> "Finder":
+        """Another finder on the same loaded model, with these changes to the settings."""
         settings = replace(self.settings, **changes)
-        return Finder(self.shim, self.language, settings, self.method, self._ranker)
+        return Finder(self.shim, self.language, settings, method or self.method, ranker or self._ranker)
 
     @contextmanager
     def alone(self) -> Iterator[None]:

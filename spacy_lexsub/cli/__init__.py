@@ -3,16 +3,21 @@
 import typer
 from spacy.cli import app as spacy_app
 
-from . import convert, evaluate, score
+from . import annotate, augment, benchmark, convert, evaluate, fit, score, suggest
 from .options import command
 
 app = typer.Typer(
     name="lexsub", help="Lexical substitution.", no_args_is_help=True, rich_markup_mode=None
 )
 for function in (
+    suggest.suggest,
+    annotate.annotate,
+    augment.augment,
     evaluate.evaluate,
     score.score,
     convert.convert,
+    fit.fit,
+    benchmark.benchmark,
 ):
     app.command()(command(function))
 spacy_app.add_typer(app)

@@ -108,7 +108,7 @@ def report(figures: Mapping[str, Any], output: Path | None) -> None:
         if name.rpartition("_")[2] in ("low", "high", "sd"):
             continue
         line = (
-            f"{name:<44}{value:>10.2f}" if isinstance(value, float) else f"{name:<44}{value!s:>10}"
+            f"{name:<58}{value:>10.2f}" if isinstance(value, float) else f"{name:<58}{value!s:>10}"
         )
         if f"{name}_low" in figures:
             line += f"   {figures[f'{name}_low']:.1f} to {figures[f'{name}_high']:.1f}"

@@ -1,6 +1,8 @@
 """A loaded masked LM, and the three things that the method asks of it."""
 
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager
+from functools import cached_property
 from pathlib import Path
 from typing import Any
 
@@ -13,17 +15,18 @@ from ..types import Window
 from .loading import quietly
 from .pieces import Pieces
 from .probes import Pass, Probe, Sentences, bags, pack
-from .runners import BertRunner, runner_for
+from .runners import runner_for
 
 # Rows per pass: a CPU is fastest while a layer's activations stay in its cache.
 _CPU_ROWS, _GPU_ROWS = 512, 8192
+_JUMBLE_WORDS = 64
 
 
 class Encoder:
     def __init__(self, model: Any, tokenizer: Any) -> None:
         self.model, self._tokenizer = model, tokenizer
         self._runner = runner_for(model)
-        self.has_probes = isinstance(self._runner, BertRunner)
+        self._memory: dict[tuple[Window, ...], Sentences] | None = None
         self.embeddings, self.device = self._runner.embeddings, self._runner.device
         self.n_layers: int = model.config.num_hidden_layers
         self.row_budget = _CPU_ROWS if self.device.type == "cpu" else _GPU_ROWS
@@ -36,9 +39,22 @@ class Encoder:
             self._tokenizer.save_pretrained(folder)
 
     def encode(self, windows: Sequence[Window]) -> Sentences:
+        if self._memory is not None and tuple(windows) in self._memory:
+            return self._memory[tuple(windows)]
         sentences = Sentences(windows)
         self._runner.encode(sentences)
+        if self._memory is not None:
+            self._memory[tuple(windows)] = sentences
         return sentences
+
+    @contextmanager
+    def remembering(self) -> Iterator[None]:
+        """Encode each batch of windows only once, for asking many methods about the same few."""
+        self._memory = {}
+        try:
+            yield
+        finally:
+            self._memory = None
 
     def predict(self, sentences: Sentences, probes: Sequence[Probe]) -> Tensor:
         """The logits at each probe's last own row, on the device: [probes, vocabulary]."""
@@ -46,7 +62,12 @@ class Encoder:
         return torch.cat([self._runner.logits(each) for each in passes]).float()
 
     def compare(
-        self, sentences: Sentences, probes: Sequence[Probe], layers: Sequence[int]
+        self,
+        sentences: Sentences,
+        probes: Sequence[Probe],
+        layers: Sequence[int],
+        *,
+        standardise: bool,
     ) -> np.ndarray:
         """Set each probe's own rows, and then each of its `words`, against what stood there.
 
@@ -54,9 +75,26 @@ class Encoder:
         lengths. Cosines of single layers and of several together both follow from these.
         """
         passes = pack(sentences, probes, self.row_budget)
-        return torch.cat([self._compare(each, layers) for each in passes]).cpu().numpy()
+        return (
+            torch.cat([self._compare(each, layers, standardise) for each in passes]).cpu().numpy()
+        )
 
-    def _compare(self, probes: Pass, layers: Sequence[int]) -> Tensor:
+    @cached_property
+    def _spread(self) -> list[tuple[Tensor, Tensor]]:
+        """Each layer's scale and mean per dimension, over a fixed jumble of words.
+
+        A few huge dimensions rule raw cosines, and they differ from one model to the next.
+        """
+        words, size = list(self.pieces.words), min(_JUMBLE_WORDS, self.pieces.longest_window)
+        # Common words come first in a vocabulary, and in a text they are the majority.
+        ranks = np.geomspace(len(words) / 20, len(words) - 1, size).astype(int)
+        jumble = [words[ranks[i * 37 % size]] for i in range(size)]
+        prefix = self.pieces.prefix
+        states = self.encode([Window((*prefix, *jumble, *self.pieces.suffix), ())]).states
+        pairs = (torch.std_mean(each[len(prefix) :][:size].float(), 0) for each in states)
+        return [(1 / (spread + 1e-6), mean) for spread, mean in pairs]
+
+    def _compare(self, probes: Pass, layers: Sequence[int], standardise: bool) -> Tensor:
         new, old = [], []
         offsets = probes.sentences.offsets.tolist()
         for probe, row in zip(probes.probes, probes.first_rows):
@@ -71,6 +109,9 @@ class Encoder:
         for layer, states in zip(layers, self._runner.states(probes, layers)):
             after = embedding_bag(new_rows, states, new_starts).float()
             before = embedding_bag(old_rows, probes.sentences.states[layer - 1], old_starts).float()
+            if standardise:
+                scale, mean = self._spread[layer - 1]
+                after, before = after.sub_(mean).mul_(scale), before.sub_(mean).mul_(scale)
             pairs = ((after, before), (after, after), (before, before))
             products.append(torch.stack([(a * b).sum(1) for a, b in pairs], dim=1))
         return torch.stack(products, dim=1)

@@ -48,7 +48,9 @@ class EncoderShim(Shim):
         super().__init__(model, config, optimizer)
         # Set by the component, for a config that names no model.
         self.default_name: str | None = None
-        self._default_device = get_torch_default_device()  # follows spacy.prefer_gpu()
+        # thinc's default follows spacy.prefer_gpu().
+        self.device = torch.device(self.cfg["device"] or get_torch_default_device())
+        self.dtype = _DTYPES[self.cfg["dtype"] or "float32"]
 
     @property
     def name(self) -> str:
@@ -74,16 +76,14 @@ class EncoderShim(Shim):
         from .encoder import Encoder
         from .loading import load_pretrained
 
-        device = torch.device(self.cfg["device"] or self._default_device)
+        device = self.device
         if not _is_present(device):
             problem = f"model.device is '{device}', which torch cannot find on this machine."
             if not fall_back:
                 raise ValueError(f"{problem} Set it to 'cpu', or install a torch built for it.")
             warnings.warn(f"{problem} The saved pipeline runs on the CPU instead.", stacklevel=2)
             device = torch.device("cpu")
-        model, tokenizer = load_pretrained(
-            source, revision, _DTYPES[self.cfg["dtype"] or "float32"]
-        )
+        model, tokenizer = load_pretrained(source, revision, self.dtype)
         self._model = Encoder(model.to(device), tokenizer)
 
     def __call__(

@@ -38,23 +38,26 @@ class Pieces:
         max_length = min(max_length, _LONGEST_WINDOW)
         self.longest_word = min(_LONGEST_WORD, max_length // 4)
         self.longest_window = max_length - self.longest_word - len(self.prefix + self.suffix)
-        self.cased = self._backend.encode("A").ids != framed.ids
         self._bare_space = self._backend.token_to_id("▁")
         self.of_word = lru_cache(50_000)(self._of_word)
 
     def split(self, text: str) -> tuple[list[int], np.ndarray]:
         """Piece ids without special tokens, and their character offsets [pieces, 2]."""
-        # Byte-level BPE would take a first word for the end of another.
+        encoding, ids = self._encode(text)
+        offsets = np.array(encoding.offsets, dtype=np.int64).reshape(-1, 2)
+        return ids, np.maximum(offsets - 1, 0)
+
+    def _encode(self, text: str) -> tuple[Any, list[int]]:
+        # Without the space, byte-level BPE would take a first word for the end of another.
         encoding = self._backend.encode(" " + text, add_special_tokens=False)
         ids = encoding.ids
         if self.unknown_id is not None and not self._special.isdisjoint(ids):
             ids = [self.unknown_id if piece in self._special else piece for piece in ids]
-        offsets = np.array(encoding.offsets, dtype=np.int64).reshape(-1, 2)
-        return ids, np.maximum(offsets - 1, 0)
+        return encoding, ids
 
     def _of_word(self, word: str) -> tuple[int, ...]:
-        ids = self.split(word)[0]
-        if script_of(word) == "UNSPACED":
+        ids = self._encode(word)[1]
+        if not word.isascii() and script_of(word) == "UNSPACED":
             if (whole := self._backend.token_to_id(word)) is not None:
                 return (whole,)
             ids = [piece for piece in ids if piece != self._bare_space]

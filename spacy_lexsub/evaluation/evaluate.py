@@ -61,7 +61,7 @@ def finder_for(nlp: Language, dataset: Dataset, seed_offset: int = 0) -> Finder:
     spelling = finder.settings.spelling
     if spelling == "auto" and finder.method.fitted and finder.lexicon.has_relations:
         spelling = dataset.spelling or spelling
-    return finder.with_settings(spelling=spelling, seed=finder.settings.seed + seed_offset)
+    return finder.varied(spelling=spelling, seed=finder.settings.seed + seed_offset)
 
 
 def evaluate(

@@ -32,6 +32,10 @@ class Item:
     tokenised: bool = False
     coinco_ids: Sequence[str] = ()
 
+    @property
+    def ranking_gold(self) -> Mapping[str, float]:
+        return {**self.gold, **self.names} if self.gold else {}
+
 
 @dataclass(frozen=True)
 class Dataset:

@@ -39,7 +39,7 @@ class Predictions:
         if not self.lemmatised:
             guesses = [lexicon_for("en").lemma(word.lower(), item.pos) for word in guesses]
         if task == "rank":
-            return gap_counts({**item.gold, **item.names}, guesses, single_words=True)
+            return gap_counts(item.ranking_gold, guesses, single_words=True)
         return semeval_counts(item.gold, guesses, max(1, len(guesses)) if self.all_best else 1)
 
     def write(self, dataset: Dataset, stem: Path, task: str) -> None:

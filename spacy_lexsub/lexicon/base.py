@@ -2,6 +2,7 @@
 
 import unicodedata
 from collections.abc import Iterable, Sequence
+from functools import lru_cache
 from typing import NamedTuple
 
 from .relations import Relations
@@ -24,6 +25,7 @@ def clean(text: str) -> str:
     return " ".join(text.split())
 
 
+@lru_cache(50_000)
 def skeleton(text: str) -> str:
     """What is left of a word without case, accents, hyphens and spaces."""
     if text.isascii() and text.isalpha():
@@ -45,8 +47,6 @@ class Lexicon:
     has_relations = False
     # Words whose form depends on the next word, and so give away how the target begins.
     articles: frozenset[str] = frozenset()
-    # Joins a word to a likely synonym, as in "big or large".
-    conjunction: str | None = None
 
     def is_word(self, word: str) -> bool:
         return True
@@ -110,6 +110,10 @@ class Lexicon:
         """Which of `articles` goes before a text, given in its own case."""
         return None
 
+    def head_of(self, words: Sequence[str], pos: str) -> int:
+        """Which word of a phrase governs the others, given a part of speech or a tag."""
+        return 0 if pos.startswith("V") else len(words) - 1
+
     def relations(self, reading: Reading) -> Relations | None:
         return None
 
@@ -118,4 +122,4 @@ class Lexicon:
         raise NotImplementedError
 
 
-WORD_SIGNALS = ("rarity", "uses", "uses_in_class", "senses", "in_class", "function_word")
+WORD_SIGNALS = ("rarity", "uses", "senses")

@@ -3,6 +3,8 @@
 
 def case_of(text: str) -> str:
     """ "upper", "title" or "lower"."""
+    if text.islower():
+        return "lower"
     letters = [char for char in text if char.isalpha()]
     if len(letters) > 1 and text.isupper():
         return "upper"

@@ -12,6 +12,7 @@ from .relations import Relations, WordNet
 from .tables import (
     BASE_TAG,
     ENGLISH,
+    LABEL,
     NOT_AMERICAN,
     NOT_BRITISH,
     OFFENSIVE,
@@ -27,18 +28,19 @@ from .tables import (
 _TAG_SHARE = {"NNS": 0.4, "VBD": 0.5, "VBN": 0.5, "VBG": 0.35, "VBZ": 0.25}
 _DEGREE_WORD = {"JJR": "more", "RBR": "more", "JJS": "most", "RBS": "most"}
 _FOREIGN_TO = {"american": NOT_AMERICAN, "british": NOT_BRITISH}
+# An adverb used this often in its own right, as "later" is, is felt as no comparative.
+_PLAIN_ADVERB_USES = 50
 _CACHED_WORDS = 30_000
 
 
 class English(Lexicon):
     has_relations = True
     articles = frozenset(["a", "an"])
-    conjunction = "or"
 
     def __init__(self) -> None:
         self._readings = lru_cache(_CACHED_WORDS)(self._look_up)
         self._word_signals = lru_cache(_CACHED_WORDS)(self._measure)
-        self._relations = lru_cache(500)(lambda lemma, pos: Relations(self._wordnet, lemma, pos))
+        self._relations = lru_cache(1000)(lambda lemma, pos: Relations(self._wordnet, lemma, pos))
 
     @cached_property
     def _tables(self) -> Tables:
@@ -71,8 +73,11 @@ class English(Lexicon):
         """How often each of a lemma's senses was tagged."""
         if (index := self._tables.index.get(lemma)) is None:
             return []
-        pairs = zip(self._tables.senses[index], self._tables.counts[index])
-        return [count for sense, count in pairs if pos in (None, PARTS_OF_SPEECH[unpack(sense)[1]])]
+        counts = self._tables.counts[index]
+        if pos not in BASE_TAG:
+            return counts
+        wanted = PARTS_OF_SPEECH.index(pos)
+        return [n for sense, n in zip(self._tables.senses[index], counts) if sense & LABEL == wanted]
 
     # Words
 
@@ -105,12 +110,9 @@ class English(Lexicon):
     def _measure(self, lemma: str, pos: str | None) -> tuple[float, ...]:
         in_class = self._uses(lemma, pos)
         return (
-            max(map(self._level, re.split("[ -]", lemma))) / UNLISTED,
-            math.log1p(sum(self._uses(lemma))),
+            max(map(self._level, lemma.replace("-", " ").split(" "))) / UNLISTED,
             math.log1p(sum(in_class)),
             math.log1p(len(in_class)),
-            bool(in_class),
-            lemma in grammar.FUNCTION_WORDS,
         )
 
     def relations(self, reading: Reading) -> Relations | None:
@@ -216,11 +218,14 @@ class English(Lexicon):
         function_word = word in grammar.FUNCTION_WORDS
         if matching and not (function_word and reading.pos == "NOUN"):
             same_form = [each for each in matching if each.tag == reading.tag]
+            if reading.pos in ("ADJ", "ADV") and self._is_graded(word, reading.pos):
+                same_form = [each for each in matching if each.lemma != word]
             return (same_form or matching)[0].lemma
         # Participles and nouns modify nouns too, and many adverbs are listed as something else.
         if reading.tag == "JJ" and not function_word:
             return word if any(each.tag in ("VBG", "VBN", "NN") for each in readings) else None
-        return word if reading.tag == "RB" and (function_word or not readings) else None
+        adverbial = word in grammar.ADVERBIALS or not (readings or function_word)
+        return word if reading.tag == "RB" and adverbial else None
 
     # From lemmas to forms
 
@@ -233,7 +238,7 @@ class English(Lexicon):
             graded = any(reading.tag in _DEGREE_WORD for reading in self._readings(lemma))
             return own[0] if own else lemma if graded else f"{_DEGREE_WORD[tag]} {lemma}"
         if pos not in ("NOUN", "VERB"):
-            return lemma
+            return None if self._is_graded(lemma, pos) and not force else lemma
         left, head, right = _split_at_head(lemma, pos)
         plural = pos == "NOUN" and any(
             r.tag == "NNS" and r.lemma != head for r in self._readings(head)
@@ -253,6 +258,11 @@ class English(Lexicon):
         # A listed noun with no plural is a mass noun; a verb with no base form is inflected.
         unchanged = (head, BASE_TAG[pos]) in forms if pos == "NOUN" else self.lemma(head) != head
         return lemma if unchanged else left + grammar.regular_form(head, tag) + right
+
+    def _is_graded(self, word: str, pos: str) -> bool:
+        """Whether it is a comparative or superlative that WordNet also lists as a lemma."""
+        graded = any(r.tag in _DEGREE_WORD and r.lemma != word for r in self._readings(word))
+        return graded and not (pos == "ADV" and sum(self._uses(word, pos)) >= _PLAIN_ADVERB_USES)
 
     def forms(self, word: str) -> frozenset[str]:
         lemmas = {word, *(reading.lemma for reading in self.readings(word))}
@@ -316,6 +326,8 @@ class English(Lexicon):
 
 def _split_at_head(phrase: str, pos: str) -> tuple[str, str, str]:
     """The word of a phrase that is inflected, with the text on either side of it."""
+    if phrase.isalpha():
+        return "", phrase, ""
     words = phrase.split(" ")
     at = 0
     if pos == "NOUN":

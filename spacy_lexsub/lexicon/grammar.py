@@ -23,6 +23,10 @@ PREPOSITIONS = _words(
     of on onto outside over per since than through throughout till to toward towards under
     underneath unlike until upon versus via with within"""
 )
+CONJUNCTIONS = _words(
+    "and or but so if unless because although though while whilst whereas whether"
+)
+ADVERBIALS = PARTICLES | PREPOSITIONS | CONJUNCTIONS
 FUNCTION_WORDS = (
     NEGATIONS
     | HAVE
@@ -30,15 +34,13 @@ FUNCTION_WORDS = (
     | MODALS
     | OBJECT_PRONOUNS
     | SUBJECT_PRONOUNS
-    | PARTICLES
-    | PREPOSITIONS
+    | ADVERBIALS
     | _words(
         """a an the this that these those each every either both all any some another such other
         my your his her its our their mine yours hers ours theirs myself yourself himself herself
         itself ourselves yourselves themselves oneself someone somebody something anyone anybody
         anything everyone everybody everything whom whose which what whatever whichever whoever
-        when whenever where wherever why how here there and or but so if unless because although
-        though while whilst whereas whether do does did more most less least else etc"""
+        when whenever where wherever why how here there do does did more most less least else etc"""
     )
 )
 

@@ -19,24 +19,19 @@ _STRENGTH = {
     "distant": 0.15,
     "defining": 0.5,
 }
-RELATION_SIGNALS = (
-    *_STRENGTH,
-    *(f"{name}_likelihood" for name in _STRENGTH),
-    "defined",
-    "shared_neighbours",
-    "opposed",
-)
-_COLUMN = {name: column for column, name in enumerate(_STRENGTH)}
-_MOST_NEIGHBOURS = 60
+RELATION_SIGNALS = ("shared_neighbours", "opposed")
+# A word counts as an opposite if this share of its uses is loosely opposed, and no tie is close.
+_OPPOSED_SHARE, _CLOSE_TIE = 0.1, 0.15
+_MOST_NEIGHBOURS = 50
 _MOST_CACHED_PAIRS = 400
 
 
 class WordNet:
     def __init__(self, tables: Tables) -> None:
         self.tables = tables
-        self.senses = lru_cache(20_000)(self._senses)
+        self.senses = lru_cache(30_000)(self._senses)
         self.links = lru_cache(20_000)(self._links)
-        self.circle = lru_cache(10_000)(self._circle)
+        self.circle = lru_cache(30_000)(self._circle)
 
     def _senses(self, word: int, pos: str) -> dict[int, float]:
         """The word's synsets, each with the chance that it is the one meant."""
@@ -58,25 +53,24 @@ class WordNet:
     def follow(self, synsets: Iterable[int], *kinds: str) -> list[int]:
         return [o for synset in synsets for kind in kinds for o in self.links(synset).get(kind, ())]
 
-    def _circle(self, word: int, pos: str) -> tuple[tuple[int, ...], tuple[int, ...]]:
-        """The words closest to a word in any sense, and those that define it."""
+    def _circle(self, word: int, pos: str) -> tuple[int, ...]:
+        """The words closest to a word in any of its senses."""
         synsets = list(self.senses(word, pos))
-        defining = {other for synset in synsets for other in self.tables.defining[synset]}
+        close = {other for synset in synsets for other in self.tables.defining[synset]}
         synsets += self.follow(synsets, "similar", "hypernym")
-        close = defining.union(*(self.tables.members[synset] for synset in synsets))
-        return tuple(close), tuple(defining)
+        return tuple(close.union(*(self.tables.members[synset] for synset in synsets)))
 
 
 class Relations:
     """The neighbourhood of one lemma in one part of speech."""
 
     def __init__(self, wordnet: WordNet, lemma: str, pos: str) -> None:
-        self._wordnet, self._pos = wordnet, pos
+        self._wordnet, self._lemma, self._pos = wordnet, lemma, pos
         self._word = wordnet.tables.index.get(lemma, -1)
         senses = wordnet.senses(self._word, pos) if self._word >= 0 else {}
         self._priors = list(senses.values())
         self.priors = np.array(self._priors, dtype=np.float32)
-        self._circle = frozenset(wordnet.circle(self._word, pos)[0] if senses else ())
+        self._circle = frozenset(wordnet.circle(self._word, pos) if senses else ())
         # The (sense, relation) pairs by which each synset, and each defining word, is reached.
         self._reach: dict[int, list[tuple[int, str]]] = defaultdict(list)
         self._defining: dict[int, list[tuple[int, str]]] = defaultdict(list)
@@ -155,10 +149,11 @@ class Relations:
 
     def is_antonym(self, lemma: str) -> bool:
         senses = self._senses_of(lemma).keys()
-        if self._antonyms.isdisjoint(senses):
-            return False
-        # "Dust" is its own opposite; a word that is above all a synonym stays.
-        return not self.describe(lemma)[_COLUMN["synonym"]]
+        if not self._antonyms.isdisjoint(senses):
+            # "Dust" is its own opposite; a word that is a synonym too stays.
+            return senses.isdisjoint(self._senses_of(self._lemma))
+        _, opposed, *ties = self.describe(lemma).tolist()
+        return opposed > _OPPOSED_SHARE and max(ties) < _CLOSE_TIE
 
     def _senses_of(self, lemma: str) -> dict[int, float]:
         word = self._wordnet.tables.index.get(lemma)
@@ -169,29 +164,20 @@ class Relations:
         if (known := self._pairs.get(lemma)) is not None:
             return known
         word = self._wordnet.tables.index.get(lemma, -1)
-        senses = self._senses_of(lemma)
-        likelihoods = [0.0] * len(_STRENGTH)
+        senses = self._wordnet.senses(word, self._pos) if word >= 0 else {}
         ties = [0.0] * len(self._priors)
-        routes = [(self._reach[s], senses[s]) for s in senses if s in self._reach]
+        routes = [(self._reach[synset], senses[synset]) for synset in self._reach.keys() & senses]
         if word in self._defining:
             routes.append((self._defining[word], 0.5))
         for paths, chance in routes:
             for sense, relation in paths:
-                likelihoods[_COLUMN[relation]] += self._priors[sense] * chance
-                ties[sense] = max(ties[sense], _STRENGTH[relation] * chance**0.33)
-        circle, defining = self._wordnet.circle(word, self._pos) if senses else ((), ())
+                if (tie := _STRENGTH[relation] * chance**0.33) > ties[sense]:
+                    ties[sense] = tie
+        circle = self._wordnet.circle(word, self._pos) if senses else ()
         shared = len(self._circle.intersection(circle))
-        values = np.array(
-            [
-                *(likelihood > 0 for likelihood in likelihoods),
-                *(likelihood**0.33 for likelihood in likelihoods),
-                self._word in defining,
-                shared and math.sqrt(shared / math.sqrt(len(circle) * len(self._circle))),
-                sum(chance for synset, chance in senses.items() if synset in self._opposed),
-                *ties,
-            ],
-            dtype=np.float32,
-        )
+        overlap = shared and math.sqrt(shared / math.sqrt(len(circle) * len(self._circle)))
+        opposed = sum(map(senses.__getitem__, self._opposed.intersection(senses)))
+        values = np.array([overlap, opposed, *ties], dtype=np.float32)
         if len(self._pairs) < _MOST_CACHED_PAIRS:
             self._pairs[lemma] = values
         return values

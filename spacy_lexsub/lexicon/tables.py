@@ -20,6 +20,7 @@ UNLISTED = 95
 
 # A number that carries a tag or a kind of link keeps it in its low bits.
 _LABEL_BITS = 4
+LABEL = (1 << _LABEL_BITS) - 1
 
 
 def pack(number: int, label: int) -> int:
@@ -27,7 +28,7 @@ def pack(number: int, label: int) -> int:
 
 
 def unpack(packed: int) -> tuple[int, int]:
-    return packed >> _LABEL_BITS, packed & (1 << _LABEL_BITS) - 1
+    return packed >> _LABEL_BITS, packed & LABEL
 
 
 class Table:

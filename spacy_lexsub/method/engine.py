@@ -123,6 +123,13 @@ class Engine:
 
     def _finish(self, batch: Batch, neighbours: int | None) -> None:
         if self.depth:
-            validate(self.encoder, batch.sentences, batch.shortlists, neighbours, self.depth)
+            validate(
+                self.encoder,
+                batch.sentences,
+                batch.shortlists,
+                neighbours,
+                self.depth,
+                standardise=self.method.fitted,
+            )
         for shortlist in batch.shortlists:
             self.scoring.rescore(shortlist)

@@ -37,28 +37,18 @@ class FittedScoring:
         given: Sequence[Sequence[str]],
         inflect: bool,
     ) -> list[list[Candidate]]:
-        written = self.add_given(sentences, shortlists, given, inflect)
-        for shortlist in shortlists:
-            shortlist.keep(range(shortlist.pooled, len(shortlist.candidates)))
-        return written
-
-    def add_given(
-        self,
-        sentences: Sentences,
-        shortlists: Sequence[Shortlist],
-        given: Sequence[Sequence[str]],
-        inflect: bool,
-    ) -> list[list[Candidate]]:
-        """Fill each list with its pool and then the given words."""
         evidence, _ = self._pool(sentences, shortlists, _VOCABULARY_WORDS)
         written = [self._words.given(*each, inflect=inflect) for each in zip(shortlists, given)]
         for shortlist, candidates in zip(shortlists, written):
             shortlist.candidates += self._words.as_scored(shortlist, candidates)
         self._score(evidence, shortlists)
+        for shortlist in shortlists:
+            shortlist.keep(range(shortlist.pooled, len(shortlist.candidates)))
         return written
 
     def rescore(self, shortlist: Shortlist) -> None:
-        shortlist.scores = self._ranker.acceptance(shortlist)
+        if shortlist.candidates:
+            shortlist.scores = self._ranker.acceptance(shortlist)
 
     def _pool(
         self, sentences: Sentences, shortlists: Sequence[Shortlist], k: int
@@ -75,5 +65,6 @@ class FittedScoring:
     def _score(self, evidence: Evidence, shortlists: Sequence[Shortlist]) -> None:
         self._witness.add_signals(evidence, shortlists)
         for shortlist in shortlists:
-            add_signals(shortlist, self._words.lexicon)
-            self._ranker.score_pool(shortlist)
+            if shortlist.candidates:
+                add_signals(shortlist, self._words.lexicon)
+                self._ranker.score_pool(shortlist)

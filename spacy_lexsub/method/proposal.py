@@ -60,7 +60,7 @@ def scores_at(scores: Tensor, pieces: Sequence[Sequence[Sequence[int]]]) -> list
     )
     values = scores[rows, :, columns].cpu().numpy()
     lengths = np.array([len(word) for words in pieces for word in words], dtype=np.int64)
-    if len(lengths):
+    if len(lengths) < len(values):
         values = np.add.reduceat(values, lengths.cumsum() - lengths) / lengths[:, None]
     return per_target(values, pieces)
 

@@ -27,6 +27,8 @@ class Shortlist:
     candidates: list[Candidate] = field(default_factory=list)
     # How many of the first candidates are the pool, which alone may inform others' signals.
     pooled: int = 0
+    # The model's share of belief in each word of the pool, until the list is first cut.
+    belief: np.ndarray = field(default_factory=lambda: np.zeros(0))
     # One value per candidate, which never depends on the other candidates that were asked about.
     signals: dict[str, np.ndarray] = field(default_factory=dict)
     scores: np.ndarray = field(default_factory=lambda: np.zeros(0))

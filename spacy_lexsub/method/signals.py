@@ -9,43 +9,54 @@ from ..lexicon.relations import RELATION_SIGNALS
 from ..lexicon.tables import PARTS_OF_SPEECH
 from .shortlist import Shortlist
 
-FORM_SIGNALS = ("several_pieces", "phrase", "in_sentence", "same_start", "same_end", "length")
+FORM_SIGNALS = ("phrase", "same_start", "same_end", "length")
+SENSE_SIGNALS = ("sense_prior", "sense_support", "sense")
+# The support that a sense keeps when none of the model's words belongs to it.
+_LEAST_SUPPORT = 0.01
 
 
 def add_signals(shortlist: Shortlist, lexicon: Lexicon) -> None:
-    present, lemma = frozenset(shortlist.target.window.ids), shortlist.reading.lemma
+    own, pos = shortlist.reading[:2]
+    lemmas = [candidate.lemma for candidate in shortlist.candidates]
+    start = own[:4]
     rows = [
         (
-            len(c.pieces) > 1,
-            " " in c.lemma,
-            present.issuperset(c.pieces),
-            c.lemma[:4] == lemma[:4],
-            c.lemma.endswith(lemma) or lemma.endswith(c.lemma),
-            len(c.lemma) ** 0.5,
+            " " in lemma,
+            lemma[:4] == start,
+            lemma.endswith(own) or own.endswith(lemma),
+            len(lemma) ** 0.5,
         )
-        for c in shortlist.candidates
+        for lemma in lemmas
     ]
     _add_columns(shortlist, FORM_SIGNALS, rows)
     if lexicon.has_relations:
-        _add_lexical(shortlist, lexicon)
+        _add_columns(
+            shortlist, WORD_SIGNALS, [lexicon.word_signals(lemma, pos) for lemma in lemmas]
+        )
+        shortlist.context |= zip(
+            (f"target_{name}" for name in WORD_SIGNALS), lexicon.word_signals(own, pos)
+        )
+        shortlist.context |= {f"target_{each.lower()}": pos == each for each in PARTS_OF_SPEECH}
+        _add_relations(shortlist, lexicon, lemmas)
 
 
 def _add_columns(shortlist: Shortlist, names: Sequence[str], rows: Sequence | np.ndarray) -> None:
     shortlist.signals.update(zip(names, np.asarray(rows, np.float32).reshape(-1, len(names)).T))
 
 
-def _add_lexical(shortlist: Shortlist, lexicon: Lexicon) -> None:
-    reading = shortlist.reading
-    lemmas = [candidate.lemma for candidate in shortlist.candidates]
-    _add_columns(shortlist, WORD_SIGNALS, [lexicon.word_signals(w, reading.pos) for w in lemmas])
-    own = dict(zip(WORD_SIGNALS, lexicon.word_signals(reading.lemma, reading.pos)))
-    shortlist.context |= {f"target_{name}": own[name] for name in ("rarity", "uses", "senses")}
-    shortlist.context |= {f"target_{pos.lower()}": reading.pos == pos for pos in PARTS_OF_SPEECH}
-
-    relations, width = lexicon.relations(reading), len(RELATION_SIGNALS)
-    if relations is None or not lemmas:
-        described, priors = np.zeros((len(lemmas), width), np.float32), np.zeros(0, np.float32)
-    else:
-        described, priors = np.array([relations.describe(w) for w in lemmas]), relations.priors
+def _add_relations(shortlist: Shortlist, lexicon: Lexicon, lemmas: list[str]) -> None:
+    relations, width = lexicon.relations(shortlist.reading), len(RELATION_SIGNALS)
+    if relations is None or not len(relations.priors):
+        names = (*RELATION_SIGNALS, *SENSE_SIGNALS)
+        return _add_columns(shortlist, names, np.zeros((len(lemmas), len(names))))
+    described = np.array([relations.describe(lemma) for lemma in lemmas])
     _add_columns(shortlist, RELATION_SIGNALS, described[:, :width])
-    shortlist.ties, shortlist.priors = described[:, width:], priors
+    # Which sense is meant here? The one whose words the model believes in, leaving out the
+    # candidate's own vote. Both are [candidates, senses].
+    ties = described[:, width:]
+    votes = shortlist.belief[:, None] * ties
+    support = np.maximum(votes[: shortlist.pooled].sum(0) - votes, 0)
+    meant = np.sqrt(relations.priors) * (support + _LEAST_SUPPORT)
+    meant /= meant.sum(1, keepdims=True)
+    sums = np.array([ties @ relations.priors, (ties * support).sum(1), (ties * meant).sum(1)])
+    _add_columns(shortlist, SENSE_SIGNALS, np.sqrt(sums + 1e-6).T)

@@ -41,6 +41,8 @@ def validate(
     shortlists: Sequence[Shortlist],
     neighbours: int | None,
     depth: int,
+    *,
+    standardise: bool,
 ) -> None:
     """Probe every candidate through `depth` layers, and add the signals of validation."""
     thirds = [-(-depth * third // 3) for third in (1, 2, 3)]
@@ -53,7 +55,9 @@ def validate(
         for c in each.candidates
     ]
     products = (
-        encoder.compare(sentences, probes, layers) if probes else np.zeros((0, len(layers), 3))
+        encoder.compare(sentences, probes, layers, standardise=standardise)
+        if probes
+        else np.zeros((0, len(layers), 3))
     )
     done = 0
     for shortlist, group in zip(shortlists, groups):

@@ -26,7 +26,7 @@ class Words:
             if is_letters(word) and lexicon.is_word(word.lower())
         }
         self._barred = lru_cache(16)(self._bar)
-        self.inflected = lru_cache(_CACHED)(self._inflect)
+        self._inflected = lru_cache(_CACHED)(self._inflect)
         self._lemma_as = lru_cache(_CACHED)(self._find_lemma)
         self._forms = lru_cache(2_000)(lambda word: frozenset(map(skeleton, lexicon.forms(word))))
 
@@ -93,7 +93,9 @@ class Words:
         kept: list[Candidate] = []
         for candidate in filter(None, [*shortlist.candidates, *found]):
             keys = (skeleton(candidate.lemma), skeleton(candidate.text))
-            if seen.isdisjoint(keys):
+            # Nor may a phrase merely hold the target, as "lie down" holds "lie".
+            parts = () if candidate.lemma.isalpha() else candidate.lemma.replace("-", " ").split()
+            if seen.isdisjoint(keys) and own.isdisjoint(parts):
                 seen.update(keys)
                 kept.append(candidate)
         return kept
@@ -113,7 +115,7 @@ class Words:
             lemmas += relations.neighbours
         case = case_of(shortlist.target.text)
         found = (
-            self.inflected(lemma, reading.tag, case) for lemma in dict.fromkeys(lemmas) if lemma
+            self._inflected(lemma, reading.tag, case) for lemma in dict.fromkeys(lemmas) if lemma
         )
         return self._distinct(shortlist, found)
 

@@ -1,7 +1,6 @@
 """Gives each target a window of pieces, and finds the target in it by character offsets."""
 
 from bisect import bisect_left, bisect_right
-from collections.abc import Sequence
 from typing import NamedTuple
 
 from spacy.attrs import LOWER
@@ -13,6 +12,7 @@ from ..encoder.pieces import Pieces
 from ..lexicon.base import Lexicon, clean
 from ..presets import LONGEST_TARGET
 from ..types import Target, Window
+from .articles import article_before
 
 # In tokens. Without sentences, a target has at least the margin on either side, if the Doc does.
 _WINDOW, _STRIDE, _MARGIN = 96, 64, 16
@@ -35,7 +35,7 @@ class Aligner:
         self, doc: Doc, pieces: Pieces, lexicon: Lexicon, *, spelling: str, hide_articles: bool
     ) -> None:
         self._doc, self._pieces = doc, pieces
-        self._articles = lexicon.articles if hide_articles else frozenset()
+        self._lexicon, self._hide_articles = lexicon, hide_articles
         if spelling == "auto":
             spelling = lexicon.spelling_of(doc.vocab.strings[key] for key in doc.count_by(LOWER))
         self._spelling = spelling
@@ -69,9 +69,8 @@ class Aligner:
         )
         window, shift = self._window(split, start, end)
         start, end = start + shift, end + shift
-        previous = [word for word in before if not word or word[0] not in "\"'“‘(["][-1:]
-        if self._articles.intersection(previous):
-            window = self._without_article(window, start, previous[0])
+        if self._hide_articles and (article := article_before(span, self._lexicon)) is not None:
+            window = self._masked(window, start, article.text)
         head = span[0] if len(span) == 1 else None
         known = (
             (head.lemma_, head.pos_, head.tag_)
@@ -154,16 +153,12 @@ class Aligner:
             self._windows[first, last] = window
         return window, shift
 
-    def _without_article(self, window: Window, start: int, article: str) -> Window:
-        """Mask the article, which would otherwise favour words that begin as the target does."""
-        forms: Sequence[tuple[int, ...]] = [
-            self._pieces.of_word(form) for form in (article, article.title(), article.upper())
-        ]
-        for i in range(start - 1, max(start - 1 - _WORDS_AROUND, -1), -1):
-            if window.ids[i : i + 1] in forms:
-                return window._replace(
-                    ids=(*window.ids[:i], self._pieces.mask_id, *window.ids[i + 1 :])
-                )
+    def _masked(self, window: Window, start: int, article: str) -> Window:
+        """Hide the article, which would favour words that begin as the target does."""
+        ids, own = window.ids, self._pieces.of_word(article)
+        for i in range(start - 1, max(start - 6, -1), -1):
+            if ids[i : i + 1] == own:
+                return window._replace(ids=(*ids[:i], self._pieces.mask_id, *ids[i + 1 :]))
         return window
 
 
