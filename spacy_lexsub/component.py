@@ -126,8 +126,7 @@ class LexSub(Pipe):
     def __reduce__(self) -> tuple:
         finder = self._finder
         parts = (finder.language, finder.shim.cfg, self.name, vars(finder.settings), self.scorer)
-        handler = {"error_handler": self.error_handler} if "error_handler" in vars(self) else None
-        return _unpickle, (*parts, self.to_bytes()), handler
+        return _unpickle, (*parts, self.to_bytes()), {"error_handler": self.get_error_handler()}
 
     def __setstate__(self, state: dict[str, Any]) -> None:
         vars(self).update(state)

@@ -4,6 +4,7 @@ import copy
 from bisect import bisect_right
 from collections.abc import Mapping
 from dataclasses import dataclass
+from typing import Any
 
 import numpy as np
 from spacy.tokens import Doc, Span, SpanGroup, Token
@@ -17,7 +18,7 @@ from .text.targets import as_span
 from .types import Edit, Substitute
 
 # Columns that a new token takes from an old one. An array keeps "missing" apart from "none".
-_CARRIED = [
+_CARRIED: list[int | str] = [
     "TAG",
     "POS",
     "MORPH",
@@ -30,6 +31,7 @@ _CARRIED = [
     "ENT_ID",
 ]
 _INSIDE, _BEGIN = 1, 3
+_NO_START = 2**64 - 1  # -1, as the arrays are unsigned
 
 
 @dataclass(frozen=True)
@@ -72,7 +74,8 @@ def _change(doc: Doc, target: Token | Span, substitute: str | Substitute) -> _Ch
     )
     if not text or text != " ".join(text.split()):
         raise ValueError(
-            f"The new text for {span.text!r} is {text!r}. Give words with single spaces between them."
+            f"The new text for {span.text!r} is {text!r}. "
+            "Give words with single spaces between them."
         )
     case = case_of(span.text)
     if span.text == "I" and span.start and not span[0].is_sent_start:
@@ -86,7 +89,8 @@ def _checked(doc: Doc, changes: list[_Change]) -> list[_Change]:
     for first, second in zip(changes, changes[1:]):
         if first.span.end > second.span.start:
             raise ValueError(
-                f"The edits of {first.span.text!r} and {second.span.text!r} overlap. Keep one of them."
+                f"The edits of {first.span.text!r} and {second.span.text!r} overlap. "
+                "Keep one of them."
             )
     phrases = [change.span for change in changes if len(change.span) > 1]
     labelled = (
@@ -101,7 +105,8 @@ def _checked(doc: Doc, changes: list[_Change]) -> list[_Change]:
             ):
                 raise ValueError(
                     f"The edit of {span.text!r} cuts across the edge of the entity or span "
-                    f"{other.text!r} ({other.label_}). Replace all of that, or words inside or outside it."
+                    f"{other.text!r} ({other.label_}). Replace all of that, "
+                    "or words inside or outside it."
                 )
         if any(token.is_sent_start for token in span[1:]):
             raise ValueError(
@@ -171,10 +176,12 @@ def _root(span: Span) -> Token:
 
 def _carry_tokens(doc: Doc, new: Doc, layout: _Layout) -> None:
     old = doc.to_array(_CARRIED)
-    array = old[layout.sources]
+    array: Any = old[layout.sources]
     columns = dict(zip(_CARRIED, array.T))
     heads = np.array([layout.heads[doc[i].head.i] for i in layout.sources])
-    sentence_starts = doc.to_array("SENT_START")[layout.sources]
+    old_starts = doc.to_array("SENT_START")
+    sentence_starts: Any = old_starts[layout.sources]
+    has_sentences = doc.has_annotation("SENT_START")
     strings = doc.vocab.strings
     for change in layout.changes:
         first = change.span.start
@@ -197,14 +204,12 @@ def _carry_tokens(doc: Doc, new: Doc, layout: _Layout) -> None:
             columns["DEP"][others], heads[others] = strings.add("dep"), head
         else:
             heads[start:end] = range(start, end)
-        known = change.span[0].is_sent_start is not None and (
-            first or doc.has_annotation("SENT_START")
-        )
-        sentence_starts[start:end] = np.array(-1 if known else 0).astype(np.uint64)
-        sentence_starts[start] = doc[first : first + 1].to_array(["SENT_START"])[0, 0]
+        sentence_starts[start:end] = _NO_START if has_sentences and old_starts[first] else 0
+        sentence_starts[start] = old_starts[first]
     if doc.has_annotation("DEP"):
         offsets = (heads - np.arange(len(heads))).astype(np.uint64)
-        new.from_array([*_CARRIED, "HEAD"], np.column_stack([array, offsets]))
+        array = np.column_stack([array, offsets])
+        new.from_array([*_CARRIED, "HEAD"], array)
     else:
         new.from_array(_CARRIED, array)
     if not doc.has_annotation("DEP", require_complete=True):

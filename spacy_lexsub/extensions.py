@@ -16,6 +16,10 @@ _SUBSTITUTES = ("._.", "substitutes")
 _EDITS = ("._.", "lexsub_edits", None, None)
 
 
+def user_data(doc: Doc) -> dict[Any, Any]:
+    return doc.user_data  # whose keys spaCy's stubs wrongly limit to str
+
+
 def _key(target: Token | Span) -> tuple:
     if isinstance(target, Token):
         return (*_SUBSTITUTES, target.idx, None)
@@ -23,7 +27,7 @@ def _key(target: Token | Span) -> tuple:
 
 
 def get_substitutes(target: Token | Span) -> list[Substitute]:
-    stored = target.doc.user_data.get(_key(target))
+    stored = user_data(target.doc).get(_key(target))
     if stored is None and isinstance(target, Span) and len(target) == 1:
         return get_substitutes(target[0])
     return [Substitute(*fields[:3]) for fields in stored or ()]
@@ -33,17 +37,17 @@ def set_substitutes(target: Token | Span, substitutes: Iterable[Any]) -> None:
     # Doc.from_json hands back the stored tuples.
     rows = ((s.text, s.score, s.lemma) if isinstance(s, Substitute) else s for s in substitutes)
     stored = tuple((str(text), float(score), str(lemma)) for text, score, lemma, *_ in rows)
-    target.doc.user_data[_key(target)] = stored
+    user_data(target.doc)[_key(target)] = stored
     if isinstance(target, Span) and len(target) == 1:
-        target.doc.user_data[_key(target[0])] = stored
+        user_data(target.doc)[_key(target[0])] = stored
 
 
 def get_edits(doc: Doc) -> list[Edit]:
-    return [Edit(*fields[:4]) for fields in doc.user_data.get(_EDITS, ())]
+    return [Edit(*fields[:4]) for fields in user_data(doc).get(_EDITS, ())]
 
 
 def set_edits(doc: Doc, edits: Iterable[Any]) -> None:
-    doc.user_data[_EDITS] = tuple(astuple(e) if isinstance(e, Edit) else tuple(e) for e in edits)
+    user_data(doc)[_EDITS] = tuple(astuple(e) if isinstance(e, Edit) else tuple(e) for e in edits)
 
 
 def holds_substitutes(key: object) -> bool:
@@ -54,7 +58,7 @@ def holds_substitutes(key: object) -> bool:
 def stored_targets(doc: Doc) -> Iterator[tuple[Span, list[Substitute]]]:
     """Every target that has a stored list, in the order of the text."""
     found = {}
-    for key in filter(holds_substitutes, doc.user_data):
+    for key in filter(holds_substitutes, user_data(doc)):
         # Character offsets go stale under a retokenizer, and then match no span.
         start, end = key[2:4]
         span = doc.char_span(start, end or start + 1, alignment_mode="strict" if end else "expand")

@@ -73,10 +73,14 @@ class Finder:
         with self.alone():
             return self.engine
 
-    def varied(self, *, method: Method | None = None, ranker: Ranker | None = None, **changes: Any) -> "Finder":
+    def varied(
+        self, *, method: Method | None = None, ranker: Ranker | None = None, **changes: Any
+    ) -> "Finder":
         """Another finder on the same loaded model, with these changes to the settings."""
         settings = replace(self.settings, **changes)
-        return Finder(self.shim, self.language, settings, method or self.method, ranker or self._ranker)
+        return Finder(
+            self.shim, self.language, settings, method or self.method, ranker or self._ranker
+        )
 
     @contextmanager
     def alone(self) -> Iterator[None]:
@@ -113,7 +117,7 @@ class Finder:
                     for span, target in pairs
                 ]
                 found = iter(self.engine.suggest([target for target in usable if target], top_k))
-            yield from (target and next(found) for target in usable)
+            yield from (next(found) if target else None for target in usable)
 
     def _is_word(self, span: Span, target: Target) -> bool:
         known = (
@@ -140,7 +144,8 @@ class Finder:
                 )
             if any(len(word) > LONGEST_TARGET for word in words):
                 raise ValueError(
-                    f"A candidate is over {LONGEST_TARGET} characters long. Give words or short phrases."
+                    f"A candidate is over {LONGEST_TARGET} characters long. "
+                    "Give words or short phrases."
                 )
         with self.alone():
             targets = []
@@ -148,7 +153,8 @@ class Finder:
                 if target is None:
                     raise ValueError(
                         f"The target {span.text[:40]!r} is blank, or has more than "
-                        f"{self.engine.encoder.pieces.longest_word} pieces. Choose a word or a short phrase."
+                        f"{self.engine.encoder.pieces.longest_word} pieces. "
+                        "Choose a word or a short phrase."
                     )
                 targets.append(target)
             return self.engine.rank(targets, given, inflect=inflect)

@@ -76,7 +76,10 @@ PRESETS = {
     "paper": Preset(_LARGE, Method()),
     "fast": Preset(_BASE, Method(rank_by="fitted", n_candidates=10, neighbours=0, depth=0)),
     "default": Preset(_BASE, Method(rank_by="fitted", n_candidates=24, neighbours=2, depth=0.5)),
-    "accurate": Preset(_LARGE, Method(rank_by="fitted", n_candidates=30, neighbours=2, depth=0.5)),
+    "accurate": Preset(
+        "FacebookAI/roberta-large",
+        Method(rank_by="fitted", n_candidates=30, neighbours=2, depth=2 / 3),
+    ),
 }
 
 

@@ -87,5 +87,6 @@ def _target(span: Span, found: list[Substitute], articles: list[str | None]) -> 
     data = json.dumps([option | {"article": article} for option, article in zip(options, articles)])
     return (
         '<span class="lexsub-target" role="button" tabindex="0" aria-haspopup="menu" '
-        f'aria-expanded="false" data-id="{span.start}" data-options="{_escape(data)}">{_escape(span.text)}</span>'
+        f'aria-expanded="false" data-id="{span.start}" '
+        f'data-options="{_escape(data)}">{_escape(span.text)}</span>'
     )

@@ -74,7 +74,8 @@ def load(finder: Finder, path: Path) -> Finder:
     ):
         if asked not in allowed:
             raise ValueError(
-                f"This pipeline was saved with {setting} {allowed[0]!r} and cannot load as {asked!r}. "
+                f"This pipeline was saved with {setting} {allowed[0]!r} and cannot load as "
+                f"{asked!r}. "
                 "Remove that setting, or add a new lexsub component with it."
             )
     changed = {k: v for k, v in settings.method.items() if (k, v) not in saved.method.items()}

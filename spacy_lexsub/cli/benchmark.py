@@ -30,7 +30,7 @@ def benchmark(
     from ..presets import PRESETS
 
     lines, threads = read_texts(texts, data, sample), threads or torch.get_num_threads()
-    shared = {"model.name": model, "model.device": device, "model.dtype": dtype}
+    shared: dict[str, object] = {"model.name": model, "model.device": device, "model.dtype": dtype}
     settings = {name: shared | {"preset": name} for name in preset or ("fast", "default")}
     for n in neighbours or ():
         name = model or PRESETS["default"].model

@@ -102,7 +102,7 @@ def check_apart(source: Source, output: Path) -> None:
 def annotate(
     nlp: Language, source: Source, output: Path, *, n_process: int, overwrite: bool
 ) -> int:
-    """Write JSONL or a DocBin, or JSONL to standard output for "-". Returns the bad records' number."""
+    """Write JSONL or a DocBin; "-" is standard output. Returns the number of bad records."""
     finder = finder_of(nlp)
     if str(output) == "-":
         finder.load()

@@ -7,6 +7,7 @@ from collections.abc import Callable, Iterator
 from itertools import islice
 from pathlib import Path
 from typing import Any
+from unittest.mock import patch
 
 import srsly
 import torch
@@ -17,6 +18,11 @@ from ..pipelines import describe, finder_of
 from .annotate import START_AGAIN, annotated, as_json, check_apart, complain, json_line
 from .records import Record, Source
 from .resuming import Progress, atomically, chained, fingerprint
+
+_LOCAL = os.environ.get("RAY_ADDRESS", "local") == "local"
+if _LOCAL:  # Ray reads these on import; the first keeps a local instance on loopback
+    os.environ.setdefault("RAY_ENABLE_WINDOWS_OR_OSX_CLUSTER", "0")
+    os.environ.setdefault("RAY_USAGE_STATS_ENABLED", "0")
 
 try:
     import pyarrow as pa
@@ -101,7 +107,8 @@ def _stage(
 
     shutil.rmtree(folder, ignore_errors=True)
     folder.mkdir(parents=True)
-    records, paths = good(), []
+    records = good()
+    paths: list[Path] = []
     while shard := list(islice(records, size)):
         paths.append(folder / f"part-{len(paths):06}")
         srsly.write_msgpack(paths[-1], [(r.place, json.dumps(r.fields), r.doc) for r in shard])
@@ -111,9 +118,12 @@ def _stage(
 def _connect() -> None:
     if ray.is_initialized():
         return
-    if os.environ.get("RAY_ADDRESS", "local") != "local":
+    if not _LOCAL:
         ray.init()
-    else:
+        return
+    # Even with the dashboard and usage reporting off, this server would ask the network which
+    # cloud it is in. Ray Data does not need it.
+    with patch("ray._private.node.Node.start_api_server"):
         ray.init(address="local", include_dashboard=False)
 
 
@@ -127,7 +137,7 @@ def annotate_on_ray(
     actors: int | None,
     overwrite: bool,
 ) -> int:
-    """Write numbered shards into a folder, skipping those it has. Returns the bad records' number."""
+    """Write the numbered shards that a folder lacks. Returns the number of bad records."""
     check_apart(source, output)
     output, nlp = output.resolve(), load(None)
     state = output / _STATE
@@ -159,7 +169,7 @@ def annotate_on_ray(
         resources = ray.cluster_resources()
         gpus = finder_of(nlp).shim.cfg["device"] != "cpu" and int(resources.get("GPU", 0))
         done = ray.data.from_items(shards, override_num_blocks=len(shards)).map(
-            _Annotator,  # type: ignore[arg-type]
+            _Annotator,
             fn_constructor_args=(load, "cuda" if gpus else None, columns),
             compute=ray.data.ActorPoolStrategy(
                 size=min(len(shards), actors or gpus or int(resources["CPU"]))

@@ -17,7 +17,7 @@ _MARKS = (
     (codecs.BOM_UTF8, "utf-8"),
 )
 _UNDECODED = "\udcff"
-codecs.register_error("spacy_lexsub.mark", lambda error: (_UNDECODED, error.end))  # type: ignore[attr-defined]
+codecs.register_error("spacy_lexsub.mark", lambda error: (_UNDECODED, error.end))
 
 
 class Line(NamedTuple):

@@ -133,7 +133,10 @@ class Source:
         text = fields[names[0]] if len(names) == 1 else None
         targets = fields.get("targets", [])
         if not isinstance(text, str):
-            problem = f"it needs one field {self.text_field!r} that holds a string; name another with --text-field"
+            problem = (
+                f"it needs one field {self.text_field!r} that holds a string; "
+                "name another with --text-field"
+            )
         elif len(text) > LONGEST_TEXT:
             problem = f"its text is over {LONGEST_TEXT:,} characters long; split it"
         elif text.encode("utf-8", "replace").decode() != text:
@@ -178,7 +181,7 @@ def _json_object(line: str) -> dict | str:
     try:
         found = json.loads(line)
     except (ValueError, RecursionError) as error:
-        return f"it is not JSON ({getattr(error, 'msg', error)}); JSONL has one whole object on each line"
+        return f"it is not JSON ({getattr(error, 'msg', error)}); JSONL has one object a line"
     return found if isinstance(found, dict) else 'it is not an object such as {"text": "..."}'
 
 

@@ -50,7 +50,7 @@ def read_rows(lines: Iterator[Line], field: str) -> Iterator[tuple[int, dict[str
 
 
 def _find_header(lines: list[Line], field: str) -> tuple[int, str, list[str]]:
-    """The first of the widest rows that name the text's column."""
+    """The first row that names the text's column."""
     found = [
         (i, delimiter, cells)
         for i, line in enumerate(lines)
@@ -65,13 +65,15 @@ def _find_header(lines: list[Line], field: str) -> tuple[int, str, list[str]]:
             or f"no header has a column {field!r} (line {first.number} is {first.text[:80]!r}); "
             "name the column with --text-field"
         )
-    # A lone "text" right above a wider header is a title; further up, it is the header.
-    near = [
-        each
-        for each in found
-        if sum(bool(x.text.strip()) for x in lines[found[0][0] : each[0]]) < 2
-    ]
-    best = max(near, key=lambda each: len(each[2]))
+
+    # A lone "text" is a title if a wider header follows, with a row of its width below it.
+    def heads_a_table(at: int, delimiter: str, cells: list[str]) -> bool:
+        below = [line.text for line in lines[at + 1 :] if line.text.strip()]
+        return 1 < len(cells) == len(next(csv.reader(below, delimiter=delimiter), []))
+
+    best = max((each for each in found if each[0] == found[0][0]), key=lambda each: len(each[2]))
+    if len(best[2]) == 1:
+        best = next((each for each in found if heads_a_table(*each)), best)
     if lines[best[0]].problem:
         raise ValueError(lines[best[0]].problem)
     return best

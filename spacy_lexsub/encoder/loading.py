@@ -55,13 +55,15 @@ def _load(name: str, dtype: torch.dtype, **source: Any) -> tuple[Any, Any]:
             fix = "The folder needs a masked LM's whole config.json and model.safetensors."
         else:
             fix = (
-                f"Set model.name to a folder or to a masked LM on the Hugging Face hub, {_EXAMPLE}. "
+                "Set model.name to a folder or to a masked LM on the Hugging Face hub, "
+                f"{_EXAMPLE}. "
                 "The first use of a hub model needs the network."
             )
         raise OSError(f"Could not load the model {name!r}. {fix} Cause: {cause}") from error
     if missing := sorted(report["missing_keys"]):
         raise ValueError(
-            f"The checkpoint {name!r} has no masked-LM head, or lacks other weights ({missing[0]}), "
+            f"The checkpoint {name!r} has no masked-LM head, "
+            f"or lacks other weights ({missing[0]}), "
             f"so its output would be random. Set model.name to a masked LM, {_EXAMPLE}."
         )
     return model.eval().requires_grad_(False), _load_tokenizer(name, model, source)

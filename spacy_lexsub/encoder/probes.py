@@ -31,7 +31,7 @@ class Sentences:
 
 
 class Probe(NamedTuple):
-    """`ids` in the place of pieces `start` to `end` of a window; if those are equal, beside them."""
+    """`ids` in the place of pieces `start` to `end` of a window."""
 
     window: int
     start: int

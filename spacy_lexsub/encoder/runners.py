@@ -91,7 +91,8 @@ class BertRunner(Runner):
 
     def _run(self, embedded: Tensor, layout: Layout, layers: Sequence[int]) -> list[Tensor]:
         states = []
-        for layout.layer, state in enumerate(self._layers(embedded[None], layout), 1):
+        for state in self._layers(embedded[None], layout):
+            layout.layer += 1
             states.append(state[0] if layout.layer in layers else None)
             if layout.layer == max(layers):
                 break

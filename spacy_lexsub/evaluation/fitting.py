@@ -23,7 +23,7 @@ FAMILIES = {
     "embeddings": ("embedding", "lemma_embedding", "centrality"),
     "form": ("several_pieces", *FORM_SIGNALS),
     "frequency": ("vocabulary_rank", *WORD_SIGNALS),
-    "relations": ("shared_neighbours", "opposed", "sense_prior"),
+    "relations": ("shared_neighbours", "opposed", "sibling", "sense_prior"),
     "sense_in_context": ("sense_support", "sense"),
     "word_probes": ("similarity_low", "similarity_middle", "similarity_high"),
     "neighbour_probes": ("neighbour_change",),
@@ -156,7 +156,7 @@ def _cross_validate(
                 results[f"{stage}/{sample.dataset}"].append(
                     (sample, _offered(sample, ranker, method, stage))
                 )
-    figures = {}
+    figures: dict[str, float] = {}
     for name, pairs in results.items():
         summary = summarise([_counts(*pair) for pair in pairs], intervals=False) | _calibration(
             pairs
@@ -184,8 +184,8 @@ def _calibration(pairs: Sequence[tuple[Sample, Offered]]) -> dict[str, float]:
         (score, s.shares[word])
         for s, offered in pairs
         for word, score in offered
-        if word in (s.shares or ())
-    ]  # type: ignore[index]
+        if s.shares and word in s.shares
+    ]
     if len(judged) < 2:
         return {}
     scores, shares = np.array(judged).T

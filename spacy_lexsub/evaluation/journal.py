@@ -18,7 +18,7 @@ def run_resumably(
     settings: Any,
     batch_size: int,
 ) -> dict[str, Any]:
-    """Each item's result, by id. Those in the file are reused if items and settings are the same."""
+    """Each item's result, by id. The file's are reused if items and settings are the same."""
     header = {"format": 1, "run": fingerprint([settings, items])}
     done = _read(path, header) if path else {}
     waiting = [item for item in items if item.id not in done]

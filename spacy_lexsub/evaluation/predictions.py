@@ -49,7 +49,8 @@ class Predictions:
             (("best", "::", 1), ("oot", ":::", 10)) if task == "generate" else ()
         ):
             lines = (
-                f"{item.key} {item.id} {mark} {';'.join(word for word, _ in self.answers[item.id][:n])}\n"
+                f"{item.key} {item.id} {mark} "
+                f"{';'.join(word for word, _ in self.answers[item.id][:n])}\n"
                 for item in dataset.items
             )
             Path(f"{stem}.{suffix}").write_text("".join(lines), "utf-8")

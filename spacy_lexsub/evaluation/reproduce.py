@@ -36,11 +36,18 @@ class Scorer:
     def __init__(self, nlp: Language, seeds: int) -> None:
         self._nlp, self._finder = nlp, finder_of(nlp)
         rate = self._finder.method.dropout
-        self._proposers = {name: self._proposer(name, rate, 0) for name in ("keep", "mask", "wordnet")}
+        self._proposers = {
+            name: self._proposer(name, rate, 0) for name in ("keep", "mask", "wordnet")
+        }
         for each in {*RATES, rate}:
             for seed in range(seeds):
                 self._proposers[f"dropout {each} {seed}"] = self._proposer("dropout", each, seed)
-        self._validated = ["keep", "mask", "wordnet", *(f"dropout {rate} {s}" for s in range(seeds))]
+        self._validated = [
+            "keep",
+            "mask",
+            "wordnet",
+            *(f"dropout {rate} {s}" for s in range(seeds)),
+        ]
 
     def _proposer(self, name: str, rate: float, seed: int) -> Finder:
         method = replace(self._finder.method, proposer=name, dropout=rate, rank_by="proposal")
@@ -61,11 +68,20 @@ class Scorer:
                         each["forms"] = [candidate.text for candidate in ranked.candidates]
             # Validation does not depend on the proposer or the seed, so each word needs it once.
             words = [
-                sorted({*each["forms"], *(row[0] for name in self._validated for row in each["proposed"][name])})
+                sorted(
+                    {
+                        *each["forms"],
+                        *(row[0] for name in self._validated for row in each["proposed"][name]),
+                    }
+                )
                 for each in stored
             ]
-            for each, own, ranked in zip(stored, words, self._finder.rank(spans, words, inflect=False)):
-                each |= {name: _by_word(own, ranked, name) for name in ("validation", "word_similarity")}
+            for each, own, ranked in zip(
+                stored, words, self._finder.rank(spans, words, inflect=False)
+            ):
+                each |= {
+                    name: _by_word(own, ranked, name) for name in ("validation", "word_similarity")
+                }
         return stored
 
 
@@ -73,8 +89,10 @@ def _by_word(words: Sequence[str], shortlist: Shortlist, signal: str) -> dict[st
     return dict(zip(words, shortlist.signals[signal].tolist()))
 
 
-def results(dataset: Dataset, stored: dict[str, Stored], seeds: int, rate: float, alpha: float) -> dict[str, Any]:
-    """Each experiment's metrics. An equation is a function of a word's stored scores and its s_p."""
+def results(
+    dataset: Dataset, stored: dict[str, Stored], seeds: int, rate: float, alpha: float
+) -> dict[str, Any]:
+    """Each experiment's metrics. An equation takes a word's stored scores and its s_p."""
     Equation = Callable[[Stored, str, float], float]
 
     def combined(weight: float) -> Equation:
@@ -90,27 +108,45 @@ def results(dataset: Dataset, stored: dict[str, Stored], seeds: int, rate: float
 
     def rank(item: Item, name: str, equation: Equation) -> Counts:
         each = stored[item.id]
-        rows = sorted(zip(item.candidates, each["forms"], each["given"][name]), key=lambda row: -equation(each, *row[1:]))
+        rows = sorted(
+            zip(item.candidates, each["forms"], each["given"][name]),
+            key=lambda row: -equation(each, *row[1:]),
+        )
         return gap_counts(item.ranking_gold, [row[0] for row in rows], single_words=True)
 
-    def row(task: Callable[..., Counts], proposer: str, equation: Equation, at: float = rate) -> dict[str, float]:
-        names = [f"dropout {at} {seed}" for seed in range(seeds)] if proposer == "dropout" else [proposer]
-        return summarise_seeds([[task(item, name, equation) for item in dataset.items] for name in names])
+    def row(
+        task: Callable[..., Counts], proposer: str, equation: Equation, at: float = rate
+    ) -> dict[str, float]:
+        names = (
+            [f"dropout {at} {seed}" for seed in range(seeds)]
+            if proposer == "dropout"
+            else [proposer]
+        )
+        return summarise_seeds(
+            [[task(item, name, equation) for item in dataset.items] for name in names]
+        )
 
     return {
         "generation": {
             "dropout, (3)": row(generate, "dropout", combined(alpha)),
-            **{f"{p}, (2)": row(generate, p, combined(0)) for p in ("dropout", "keep", "mask", "wordnet")},
+            **{
+                f"{p}, (2)": row(generate, p, combined(0))
+                for p in ("dropout", "keep", "mask", "wordnet")
+            },
             **{f"{p}, (1)": row(generate, p, proposal_alone) for p in ("dropout", "keep", "mask")},
         },
         "ranking": {
             "(3)": row(rank, "dropout", combined(alpha)),
             "(1)": row(rank, "dropout", proposal_alone),
             "(2)": row(rank, "dropout", combined(0)),
-            "word similarity": row(rank, "dropout", lambda each, word, _: each["word_similarity"][word]),
+            "word similarity": row(
+                rank, "dropout", lambda each, word, _: each["word_similarity"][word]
+            ),
         },
         "alpha": {str(each): row(rank, "dropout", combined(each)) for each in ALPHAS},
-        "alpha_generation": {str(each): row(generate, "dropout", combined(each)) for each in ALPHAS},
+        "alpha_generation": {
+            str(each): row(generate, "dropout", combined(each)) for each in ALPHAS
+        },
         "rate": {str(each): row(generate, "dropout", proposal_alone, each) for each in RATES},
     }
 
@@ -123,11 +159,15 @@ def example(nlp: Language) -> dict[str, Any]:
         proposer = finder.varied(method=replace(finder.method, proposer=name, rank_by="proposal"))
         shown[name] = [each.text for each in next(proposer.suggest(spans, 6))]
     words = ["hot", "tough", "powerful"]
-    return shown | {"validation": _by_word(words, finder.rank(spans, [words], inflect=False)[0], "validation")}
+    return shown | {
+        "validation": _by_word(words, finder.rank(spans, [words], inflect=False)[0], "validation")
+    }
 
 
 def reproduce(
-    output: Annotated[Path, typer.Argument(file_okay=False, help="Folder for scores, results and plots")],
+    output: Annotated[
+        Path, typer.Argument(file_okay=False, help="Folder for scores, results and plots")
+    ],
     options: PipelineOptions,
     data: Data = Path("assets"),
     ls07: Annotated[str, typer.Option(help="ls07-trial or ls07-test")] = "ls07-trial",
@@ -138,13 +178,20 @@ def reproduce(
     nlp = options.load()
     method = finder_of(nlp).method
     if method.rank_by != "combined":
-        raise ValueError("The experiments need the paper's method. Use --preset paper, or a config with it.")
+        raise ValueError(
+            "The experiments need the paper's method. Use --preset paper, or a config with it."
+        )
     scorer, found = Scorer(nlp, seeds), {}
-    for dataset in (load_dataset(ls07, data), load_dataset("coinco-test", data).sample(coinco_items)):
+    for dataset in (
+        load_dataset(ls07, data),
+        load_dataset("coinco-test", data).sample(coinco_items),
+    ):
         path = output / f"{Path(dataset.name).stem}.scores.jsonl"
         stored = run_resumably(dataset.items, scorer, path, [describe(nlp), seeds, RATES], 8)
         found[dataset.name] = results(dataset, stored, seeds, method.dropout, method.alpha)
-    (output / "results.json").write_text(json.dumps({**found, "example": example(nlp)}, indent=2) + "\n", "utf-8")
+    (output / "results.json").write_text(
+        json.dumps({**found, "example": example(nlp)}, indent=2) + "\n", "utf-8"
+    )
     plot_sweeps(found, output / "sweeps.png")
 
 

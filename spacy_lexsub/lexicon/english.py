@@ -77,7 +77,9 @@ class English(Lexicon):
         if pos not in BASE_TAG:
             return counts
         wanted = PARTS_OF_SPEECH.index(pos)
-        return [n for sense, n in zip(self._tables.senses[index], counts) if sense & LABEL == wanted]
+        return [
+            n for sense, n in zip(self._tables.senses[index], counts) if sense & LABEL == wanted
+        ]
 
     # Words
 

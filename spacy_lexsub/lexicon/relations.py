@@ -19,7 +19,7 @@ _STRENGTH = {
     "distant": 0.15,
     "defining": 0.5,
 }
-RELATION_SIGNALS = ("shared_neighbours", "opposed")
+RELATION_SIGNALS = ("shared_neighbours", "opposed", "sibling")
 # A word counts as an opposite if this share of its uses is loosely opposed, and no tie is close.
 _OPPOSED_SHARE, _CLOSE_TIE = 0.1, 0.15
 _MOST_NEIGHBOURS = 50
@@ -147,12 +147,15 @@ class Relations:
         )
         return [tables.words[word] for word in order[:_MOST_NEIGHBOURS]]
 
+    def is_direct_antonym(self, lemma: str) -> bool:
+        """Whether WordNet opposes one of its senses to one of ours, or to that one's cluster."""
+        return not self._antonyms.isdisjoint(self._senses_of(lemma))
+
     def is_antonym(self, lemma: str) -> bool:
-        senses = self._senses_of(lemma).keys()
-        if not self._antonyms.isdisjoint(senses):
+        if self.is_direct_antonym(lemma):
             # "Dust" is its own opposite; a word that is a synonym too stays.
-            return senses.isdisjoint(self._senses_of(self._lemma))
-        _, opposed, *ties = self.describe(lemma).tolist()
+            return self._senses_of(lemma).keys().isdisjoint(self._senses_of(self._lemma))
+        _, opposed, _, *ties = self.describe(lemma).tolist()
         return opposed > _OPPOSED_SHARE and max(ties) < _CLOSE_TIE
 
     def _senses_of(self, lemma: str) -> dict[int, float]:
@@ -177,7 +180,10 @@ class Relations:
         shared = len(self._circle.intersection(circle))
         overlap = shared and math.sqrt(shared / math.sqrt(len(circle) * len(self._circle)))
         opposed = sum(map(senses.__getitem__, self._opposed.intersection(senses)))
-        values = np.array([overlap, opposed, *ties], dtype=np.float32)
+        # Nouns that share only a hypernym, as "hour" and "minute" do, look alike and mean unlike.
+        kinds = {relation for paths, _ in routes for _, relation in paths}
+        sibling = self._pos == "NOUN" and kinds - {"distant"} == {"sibling"}
+        values = np.array([overlap, opposed, sibling, *ties], dtype=np.float32)
         if len(self._pairs) < _MOST_CACHED_PAIRS:
             self._pairs[lemma] = values
         return values

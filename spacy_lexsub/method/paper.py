@@ -38,6 +38,10 @@ class PaperScoring:
         scores, _ = self._predict(sentences, shortlists, 100)
         for shortlist, words in zip(shortlists, given):
             shortlist.candidates = self._words.given(shortlist, words, inflect=inflect)
+            if not inflect:  # the same lemmas as for proposals
+                shortlist.candidates = [
+                    self._words.plain(shortlist, c.text) for c in shortlist.candidates
+                ]
         self._score(scores, shortlists)
         return [shortlist.candidates for shortlist in shortlists]
 

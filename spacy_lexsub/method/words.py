@@ -45,7 +45,7 @@ class Words:
         return barred.to(self._encoder.device)
 
     def best(self, scores: torch.Tensor, targets: Sequence[Target], k: int) -> list[list[str]]:
-        """Each target's k best whole words in its own script, from [targets, vocabulary]."""
+        """Each target's k best whole words in its script, from [targets, vocabulary]."""
         barred = torch.stack([self._barred(script_of(t.text), case_of(t.text)) for t in targets])
         values, pieces = scores.masked_fill(barred, -torch.inf).topk(min(k, scores.shape[1]))
         return [
@@ -54,7 +54,7 @@ class Words:
         ]
 
     def read(self, target: Target, best: Sequence[str]) -> Reading:
-        """The target's lemma and tag, with the model's best words as evidence for what is unknown."""
+        """The target's lemma and tag, with the model's best words as evidence for them."""
         word = target.text.lower()
         own = self._forms(word)
         others = [other for other in best[:30] if other not in own]
@@ -100,12 +100,16 @@ class Words:
                 kept.append(candidate)
         return kept
 
+    def plain(self, shortlist: Shortlist, word: str) -> Candidate:
+        target = shortlist.target
+        return self.candidate(
+            word, self.lexicon.lemma(word.lower(), target.pos), case_of(target.text)
+        )
+
     def as_proposed(self, shortlist: Shortlist, words: Iterable[str]) -> list[Candidate]:
         """The paper's filter: words stay in the form that the model gave them."""
-        target = shortlist.target
-        case = case_of(target.text)
-        found = (self.candidate(word, self.lexicon.lemma(word, target.pos), case) for word in words)
-        return self._distinct(shortlist, filter(self._usable, found))
+        found = (self.plain(shortlist, word) for word in words)
+        return self._distinct(shortlist, (each for each in found if self._usable(each)))
 
     def agreeing(self, shortlist: Shortlist, words: Iterable[str]) -> list[Candidate]:
         """The model's words and then the lexicon's, all in the target's inflection."""
@@ -141,7 +145,8 @@ class Words:
             candidate = self.candidate(text, lemma, case)
             if not 0 < len(candidate.pieces) <= self._pieces.longest_word:
                 raise ValueError(
-                    f"The candidate {word[:40]!r} has {len(candidate.pieces)} pieces. Give words or "
+                    f"The candidate {word[:40]!r} has {len(candidate.pieces)} pieces. "
+                    "Give words or "
                     f"phrases of 1 to {self._pieces.longest_word}."
                 )
             candidates.append(candidate)

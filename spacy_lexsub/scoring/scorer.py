@@ -14,7 +14,7 @@ _METRICS = ("best", "best_mode", "oot", "oot_mode", "p@1", "p@3", "r@10")
 def score_examples(
     examples: Iterable[Example], *, suggest: Callable, **unused: Any
 ) -> dict[str, float | None]:
-    """Scores from 0 to 1. A reference's stored substitutes are the gold, their scores its counts."""
+    """Scores from 0 to 1. The gold is the reference's substitutes, with counts as scores."""
     golds, spans = [], []
     for example in examples:
         for span, gold in stored_targets(example.reference):

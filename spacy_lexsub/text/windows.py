@@ -122,7 +122,7 @@ class Aligner:
         ids, offsets = self._pieces.split(span.text)
         if not ids or not len(span):
             return _Split([], [None] * len(span), [])
-        aligned = get_span2wp_from_offset_mapping(span, offsets)
+        aligned = get_span2wp_from_offset_mapping(span, offsets)  # type: ignore[arg-type]
         ranges = [
             (min(found), max(found) + 1) if found and not token.is_space else None
             for token, found in zip(span, aligned)

@@ -89,9 +89,9 @@ def read_senses(folder: Path) -> dict[str, list[tuple[Key, int]]]:
     senses: dict[str, list[tuple[Key, int]]] = {}
     for pos, name in _FILES.items():
         for line in _lines(folder / f"index.{name}"):
-            lemma, _, n_senses, *rest = line.split()
+            lemma, _, n_senses, *fields = line.split()
             senses.setdefault(lemma.replace("_", " "), []).extend(
                 ((pos, offset), counts.get((lemma, pos, number), 0))
-                for number, offset in enumerate(rest[-int(n_senses) :], 1)
+                for number, offset in enumerate(fields[-int(n_senses) :], 1)
             )
     return senses

@@ -1,0 +1,154 @@
+title: "spacy_lexsub"
+description: >
+  Assembles, evaluates, fits, times and packages the lexsub component. Fetch the data with
+  `python -m spacy project assets`, or point `data` at a folder that has it. Overrides follow the
+  folder: `python -m spacy project run evaluate . --vars.data DIR --vars.preset fast`.
+
+vars:
+  data: "assets"
+  preset: "default"
+  device: "cpu"
+  version: "0.1.0"
+  # Where `fit` writes; the default replaces the shipped rankers.
+  rankers: "spacy_lexsub/method/rankers"
+  # Where Debian's wordnet-base and scowl put their files.
+  wordnet: "/usr/share/wordnet"
+  scowl: "/usr/share/dict/scowl"
+  # `reproduce`. For all of it, exact and on bert-large, see docs/reproduction.md.
+  headline_ls07_items: 300
+  headline_coinco_items: 150
+  headline_seeds: 1
+  experiments_config: "configs/paper-probes.cfg"
+  experiments_ls07: "ls07-trial"
+  experiments_coinco_items: 300
+  experiments_seeds: 5
+
+directories: ["assets", "metrics", "packages", "pipelines"]
+
+assets:
+  - dest: "assets/coinco.no_problematic.candidates"
+    url: "https://raw.githubusercontent.com/orenmel/lexsub/4197fccf489670fdc4e5510971f4288b9d0b1625/datasets/coinco.no_problematic.candidates"
+    checksum: "4cc7251824c495aad3683816f7c10e2b"
+  - dest: "assets/coinco_all.no_problematic.gold"
+    url: "https://raw.githubusercontent.com/orenmel/lexsub/4197fccf489670fdc4e5510971f4288b9d0b1625/datasets/coinco_all.no_problematic.gold"
+    checksum: "3464780f988bb89fd595a552e2500dda"
+  - dest: "assets/coinco_test.no_problematic.preprocessed"
+    url: "https://raw.githubusercontent.com/orenmel/lexsub/4197fccf489670fdc4e5510971f4288b9d0b1625/datasets/coinco_test.no_problematic.preprocessed"
+    checksum: "74004890ee5ec8ff4a663e53d6e2c482"
+  - dest: "assets/lst.gold.candidates"
+    url: "https://raw.githubusercontent.com/orenmel/lexsub/4197fccf489670fdc4e5510971f4288b9d0b1625/datasets/lst.gold.candidates"
+    checksum: "7ec5052b6d1635ddec2a9710f562347f"
+  - dest: "assets/lst_test.gold"
+    url: "https://raw.githubusercontent.com/orenmel/lexsub/4197fccf489670fdc4e5510971f4288b9d0b1625/datasets/lst_test.gold"
+    checksum: "83bc169e41d75b6621cd3529bb1f032b"
+  - dest: "assets/lst_test.preprocessed"
+    url: "https://raw.githubusercontent.com/orenmel/lexsub/4197fccf489670fdc4e5510971f4288b9d0b1625/datasets/lst_test.preprocessed"
+    checksum: "a7f40f7a09fc4853d86affae5b84513e"
+  - dest: "assets/lst_trial.gold"
+    url: "https://raw.githubusercontent.com/orenmel/lexsub/4197fccf489670fdc4e5510971f4288b9d0b1625/datasets/lst_trial.gold"
+    checksum: "842095ce15d5bd90d69566e9b97cad37"
+  - dest: "assets/lst_trial.preprocessed"
+    url: "https://raw.githubusercontent.com/orenmel/lexsub/4197fccf489670fdc4e5510971f4288b9d0b1625/datasets/lst_trial.preprocessed"
+    checksum: "43aea6240756760f8b42ddf35b325de1"
+  - dest: "assets/swords-v1.1_dev.json.gz"
+    url: "https://raw.githubusercontent.com/p-lambda/swords/04ca75370d0ce098a7f4db68240fc8e79a4f7b3b/assets/parsed/swords-v1.1_dev.json.gz"
+    checksum: "7382f11339a438ab34d123b2ef1017d7"
+  - dest: "assets/swords-v1.1_test.json.gz"
+    url: "https://raw.githubusercontent.com/p-lambda/swords/04ca75370d0ce098a7f4db68240fc8e79a4f7b3b/assets/parsed/swords-v1.1_test.json.gz"
+    checksum: "31dcfa53e7154150dde104c2b561ec63"
+
+workflows:
+  all: ["assemble", "evaluate", "package"]
+  quick: ["assemble", "evaluate-sample"]
+  fit: ["fit-default", "fit-accurate", "fit-general"]
+  benchmark: ["time", "time-accurate", "trial", "plot"]
+  reproduce: ["headline", "experiments"]
+
+commands:
+  - name: "assemble"
+    help: "Build a pipeline with its weights"
+    script:
+      - "python -m spacy assemble configs/default.cfg pipelines/${vars.preset} --components.lexsub.preset ${vars.preset}"
+
+  - name: "evaluate-sample"
+    help: "Score the assembled pipeline on twelve model-labelled items"
+    script:
+      - "python -m spacy lexsub evaluate tests/data/sample.jsonl --pipeline pipelines/${vars.preset} --output metrics/sample.json"
+
+  - name: "evaluate"
+    help: "Score a preset on the test sets"
+    script:
+      - "python -m spacy lexsub evaluate ls07-test --data \"${vars.data}\" --preset ${vars.preset} --device ${vars.device} --output metrics/${vars.preset}-ls07.json"
+      - "python -m spacy lexsub evaluate ls07-test --data \"${vars.data}\" --preset ${vars.preset} --device ${vars.device} --task rank --output metrics/${vars.preset}-ls07-gap.json"
+      - "python -m spacy lexsub evaluate coinco-test --data \"${vars.data}\" --preset ${vars.preset} --device ${vars.device} --sample 2000 --output metrics/${vars.preset}-coinco.json"
+      - "python -m spacy lexsub evaluate coinco-test --data \"${vars.data}\" --preset ${vars.preset} --device ${vars.device} --sample 2000 --task rank --output metrics/${vars.preset}-coinco-gap.json"
+
+  - name: "evaluate-raw"
+    help: "Score a preset without gold lemmas and parts of speech, and check its words' fit (needs en_core_web_sm)"
+    script:
+      - "python -m spacy lexsub evaluate ls07-test --data \"${vars.data}\" --preset ${vars.preset} --raw --output metrics/${vars.preset}-raw.json"
+      - "python -m spacy lexsub evaluate ls07-test --data \"${vars.data}\" --preset ${vars.preset} --raw --pipeline en_core_web_sm --output metrics/${vars.preset}-raw-tagger.json"
+      - "python -m spacy_lexsub.evaluation.drop_in ls07-test --preset ${vars.preset} --data \"${vars.data}\""
+
+  - name: "package"
+    help: "Make an installable package of the assembled pipeline"
+    script:
+      - "python -m spacy package pipelines/${vars.preset} packages --name lexsub_${vars.preset} --version ${vars.version} --force"
+
+  - name: "lexicon"
+    help: "Rebuild the English lexicon (needs the lexicon extra)"
+    script:
+      - "python -m spacy_lexsub.lexicon.build \"${vars.wordnet}\" \"${vars.scowl}\""
+
+  - name: "fit-default"
+    help: "Fit the ranker of fast and default, with the ablation"
+    script:
+      - "python -m spacy lexsub fit --data \"${vars.data}\" --ablate --output ${vars.rankers}/bert-base-uncased.json --metrics metrics/fit-default.json"
+
+  - name: "fit-accurate"
+    help: "Fit the ranker of accurate"
+    script:
+      - "python -m spacy lexsub fit --data \"${vars.data}\" --preset accurate --output ${vars.rankers}/roberta-large.json --metrics metrics/fit-accurate.json"
+
+  - name: "fit-general"
+    help: "Fit the rankers for other models, and for languages without a lexicon"
+    script:
+      - "python -m spacy lexsub fit --data \"${vars.data}\" --sample 200 --also-model FacebookAI/roberta-base --output ${vars.rankers}/general.json"
+      - "python -m spacy lexsub fit --data \"${vars.data}\" --sample 200 --lang xx --model google-bert/bert-base-multilingual-cased --also-model google-bert/bert-base-uncased --output ${vars.rankers}/no-lexicon.json"
+
+  - name: "time"
+    help: "Time fast, default and the probes beside the baselines"
+    script:
+      - "python -m spacy lexsub benchmark ls07-trial --data \"${vars.data}\" --sample 60 --neighbours 0 --neighbours 3 --device ${vars.device} --output metrics/benchmark.json"
+
+  - name: "time-accurate"
+    help: "Time accurate beside the baselines on its model"
+    script:
+      - "python -m spacy lexsub benchmark ls07-trial --data \"${vars.data}\" --sample 15 --preset accurate --exact-targets 3 --device ${vars.device} --output metrics/benchmark-accurate.json"
+
+  - name: "trial"
+    help: "Score the timed systems on LS07 trial"
+    script:
+      - "python -m spacy lexsub evaluate ls07-trial --data \"${vars.data}\" --preset fast --output metrics/trial-fast.json"
+      - "python -m spacy lexsub evaluate ls07-trial --data \"${vars.data}\" --preset default --output metrics/trial-default.json"
+      - "python -m spacy lexsub evaluate ls07-trial --data \"${vars.data}\" --preset accurate --output metrics/trial-accurate.json"
+      - "python -m spacy lexsub evaluate ls07-trial --data \"${vars.data}\" --preset paper --model google-bert/bert-base-uncased --set method.neighbours=0 --output metrics/trial-probes_0.json"
+      - "python -m spacy lexsub evaluate ls07-trial --data \"${vars.data}\" --preset paper --model google-bert/bert-base-uncased --set method.neighbours=3 --output metrics/trial-probes_3.json"
+      - "python -m spacy lexsub evaluate ls07-trial --data \"${vars.data}\" --preset paper --model google-bert/bert-base-uncased --output metrics/trial-exact-bert-base-uncased.json"
+      - "python -m spacy lexsub evaluate ls07-trial --data \"${vars.data}\" --preset paper --model google-bert/bert-base-uncased --set method.proposer=mask --set method.rank_by=proposal --output metrics/trial-fill_mask-bert-base-uncased.json"
+
+  - name: "plot"
+    help: "Plot accuracy against speed (needs the plots extra)"
+    script:
+      - "python -m spacy_lexsub.evaluation.plots metrics metrics/tradeoff.png"
+
+  - name: "headline"
+    help: "The paper's headline row: exact, on bert-large"
+    script:
+      - "python -m spacy lexsub evaluate ls07-test --data \"${vars.data}\" --config configs/paper.cfg --device ${vars.device} --sample ${vars.headline_ls07_items} --seeds ${vars.headline_seeds} --output metrics/paper-ls07.json"
+      - "python -m spacy lexsub evaluate coinco-test --data \"${vars.data}\" --config configs/paper.cfg --device ${vars.device} --sample ${vars.headline_coinco_items} --seeds ${vars.headline_seeds} --output metrics/paper-coinco.json"
+
+  - name: "experiments"
+    help: "The paper's other rows and sweeps (needs the plots extra)"
+    script:
+      - "python -m spacy_lexsub.evaluation.reproduce metrics/reproduction --data \"${vars.data}\" --config ${vars.experiments_config} --device ${vars.device} --ls07 ${vars.experiments_ls07} --coinco-items ${vars.experiments_coinco_items} --seeds ${vars.experiments_seeds}"

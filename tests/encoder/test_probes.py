@@ -1,0 +1,115 @@
+import pytest
+import torch
+
+from spacy_lexsub.encoder.probes import Probe
+from spacy_lexsub.pipelines import finder_of, lexsub_of
+from spacy_lexsub.types import Window
+from tests import tiny
+from tests.helpers import assert_same_docs
+from tests.reference import Reference
+
+TEXT = "the old man took a very big box to the small house in the city"
+
+
+@pytest.mark.parametrize("family", tiny.FAMILIES)
+@torch.inference_mode()
+def test_a_probe_that_holds_the_target_has_the_targets_state(tiny_nlp, family):
+    nlp = tiny_nlp(family)
+    encoder = finder_of(nlp).load().encoder
+    target = next(finder_of(nlp).targets([nlp.make_doc(TEXT * 4)[20:21]]))
+    sentences = encoder.encode([Window(target.window.ids[:5], ()), target.window])
+    own = target.window.ids[target.start : target.end]
+    probe = Probe(1, target.start, target.end, own, target.window.words[:3])
+    products = encoder.compare(sentences, [probe] * 40, [1, 5], standardise=False)
+    assert products[..., 0] == pytest.approx(products[..., 2], rel=1e-4)
+    assert products[..., 1] == pytest.approx(products[..., 2], rel=1e-4)
+
+
+@torch.inference_mode()
+def test_probes_equal_one_sequence_under_a_plain_attention_mask(tiny_nlp, tiny_model):
+    reference, encoder = Reference(tiny_model()), finder_of(tiny_nlp()).load().encoder
+    ids = reference.sequence(TEXT.split())[0][0].tolist()
+    n, new = len(ids), reference.pieces("large")
+    # The candidate at position 7, with copies of the words at 3 and 8.
+    mask = torch.zeros(n + 3, n + 3, dtype=torch.bool)
+    mask[:, :n] = mask[n:, n:] = True
+    mask[n:, [3, 7, 8]] = False
+    logits = reference.model(
+        torch.tensor([[*ids, *new, ids[3], ids[8]]]),
+        position_ids=torch.tensor([[*range(n), 7, 3, 8]]),
+        attention_mask=(~mask * -1e9)[None, None],
+    ).logits[0, n]
+    probes = [Probe(0, 2, 3, (9, 9)), Probe(0, 7, 8, tuple(new), ((3, 4), (8, 9)))]
+    found = encoder.predict(encoder.encode([Window(tuple(ids), ())]), probes)[1]
+    assert found.tolist() == pytest.approx(logits.tolist(), abs=1e-4)
+
+
+def test_layers_past_the_depth_see_no_validation_rows(tiny_nlp, count_rows):
+    nlp = tiny_nlp(preset="paper", method={"neighbours": 0, "depth": 2, "n_candidates": 20})
+    rows = count_rows(nlp)
+    nlp("the big house")
+    sentence, proposals, probes = 5, 2, 2 * 20
+    assert rows == [sentence + proposals + probes] * 2 + [sentence + proposals] * 3
+
+
+@pytest.mark.parametrize("as_one_doc", [True, False])
+def test_cost_is_linear(tiny_nlp, count_rows, as_one_doc):
+    nlp = tiny_nlp(preset="paper", method={"neighbours": 0, "n_candidates": 2})
+    rows, costs = count_rows(nlp), []
+    for n in (20, 200):
+        # The numbers keep windows from being shared.
+        texts, before = [f"{TEXT} {i:03}" for i in range(n)], rows[0]
+        list(nlp.pipe([" ".join(texts)] if as_one_doc else texts))
+        costs.append(rows[0] - before)
+    assert 9 < costs[1] / costs[0] < 11
+
+
+@pytest.mark.parametrize("preset", ["paper", "fast", "default"])
+def test_the_row_budget_changes_nothing(tiny_nlp, preset):
+    roomy, tight = tiny_nlp(preset=preset), tiny_nlp(preset=preset)
+    finder_of(tight).load().encoder.row_budget = 24
+    texts = [TEXT, "a big dog", "she likes cold water"]
+    for pair in zip(roomy.pipe(texts), tight.pipe(texts), strict=True):
+        assert_same_docs(*pair)
+
+
+def test_transfers_from_the_device_are_per_batch_not_per_target(tiny_nlp, monkeypatch):
+    nlp, transfers = tiny_nlp(), []
+    nlp("a big house")
+    for name in ("cpu", "item", "tolist"):
+        original = getattr(torch.Tensor, name)
+        monkeypatch.setattr(torch.Tensor, name, lambda t, f=original: transfers.append(1) or f(t))
+    nlp("a house")
+    for_one = len(transfers)
+    nlp(TEXT)
+    assert len(transfers) == 2 * for_one
+
+
+@pytest.mark.parametrize(
+    "device",
+    [
+        "cpu",
+        pytest.param(
+            "cuda", marks=pytest.mark.skipif(not torch.cuda.is_available(), reason="needs a GPU")
+        ),
+    ],
+)
+@pytest.mark.parametrize("dtype", ["float16", "bfloat16"])
+def test_half_precision(tiny_nlp, tiny_model, device, dtype):
+    full, half = (
+        tiny_nlp(),
+        tiny_nlp(model={"name": tiny_model(), "dtype": dtype, "device": device}),
+    )
+    target = full.make_doc(TEXT)[6]
+    expected, found = (lexsub_of(nlp).rank(target, ["large"])[0].score for nlp in (full, half))
+    assert finder_of(half).shim.encoder.embeddings.dtype == getattr(torch, dtype)
+    assert found == pytest.approx(expected, abs=0.05)
+    assert len(lexsub_of(half).suggest(target)) == 10
+
+
+def test_the_thinc_model_predicts_and_round_trips(tiny_nlp, tiny_model):
+    reference, model = Reference(tiny_model()), lexsub_of(tiny_nlp()).model
+    ids = reference.sequence(["a", "big", "house"])[0]
+    other = lexsub_of(tiny_nlp("roberta")).model.from_bytes(model.to_bytes())
+    expected = reference.model(ids).logits[0].detach().numpy()
+    assert other.predict(ids.tolist())[0] == pytest.approx(expected, abs=1e-4)

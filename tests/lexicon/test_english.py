@@ -1,0 +1,63 @@
+import pytest
+
+from spacy_lexsub.lexicon import lexicon_for
+from spacy_lexsub.lexicon.base import Reading
+
+ENGLISH = lexicon_for("en")
+
+
+@pytest.mark.parametrize(
+    ("lemma", "tag", "form"),
+    [
+        ("take", "VBN", "taken"),
+        ("put up with", "VBZ", "puts up with"),
+        ("baby-sit", "VBG", "baby-sitting"),
+        ("point of view", "NNS", "points of view"),
+        ("field mouse", "NNS", "field mice"),
+        ("sheep", "NNS", "sheep"),
+        ("information", "NNS", None),
+        ("goods", "NN", None),
+        ("good", "JJS", "best"),
+        ("beautiful", "JJR", "more beautiful"),
+        ("bigger", "JJ", None),
+        ("be", "VBD", None),
+    ],
+)
+def test_inflection(lemma, tag, form):
+    assert ENGLISH.inflect(lemma, tag) == form
+    assert form is None or (lemma, tag) in [(r.lemma, r.tag) for r in ENGLISH.readings(form)]
+
+
+@pytest.mark.parametrize(
+    ("american", "british"),
+    [
+        ("color", "colour"),
+        ("realized", "realised"),
+        ("traveling", "travelling"),
+        ("gray matter", "grey matter"),
+        ("four", "four"),
+    ],
+)
+def test_spelling(american, british):
+    assert (ENGLISH.respell(american, "british"), ENGLISH.respell(british, "american")) == (
+        british,
+        american,
+    )
+
+
+def test_a_shared_word_keeps_its_spelling():
+    assert (ENGLISH.respell("cheque", "american"), ENGLISH.respell("check", "british")) == (
+        "check",
+        "check",
+    )
+
+
+def test_offensive_words():
+    assert all(map(ENGLISH.is_offensive, ["fuck up", "shitting", "bitches", "goddamn", "wetback"]))
+    assert not any(map(ENGLISH.is_offensive, ["kill", "queen", "tool", "love", "assess"]))
+
+
+def test_relations():
+    big = ENGLISH.relations(Reading("big", "ADJ"))
+    assert {"large", "huge"} <= set(big.neighbours) and "small" not in big.neighbours
+    assert [big.is_antonym(word) for word in ("small", "tiny", "large")] == [True, True, False]
