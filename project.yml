@@ -136,6 +136,7 @@ commands:
       - "python -m spacy lexsub evaluate ls07-trial --data \"${vars.data}\" --preset paper --model google-bert/bert-base-uncased --set method.neighbours=3 --output metrics/trial-probes_3.json"
       - "python -m spacy lexsub evaluate ls07-trial --data \"${vars.data}\" --preset paper --model google-bert/bert-base-uncased --output metrics/trial-exact-bert-base-uncased.json"
       - "python -m spacy lexsub evaluate ls07-trial --data \"${vars.data}\" --preset paper --model google-bert/bert-base-uncased --set method.proposer=mask --set method.rank_by=proposal --output metrics/trial-fill_mask-bert-base-uncased.json"
+      - "python -m spacy_lexsub.evaluation.agreement ls07-trial metrics/trial-exact-bert-base-uncased.predictions.json --data \"${vars.data}\""
 
   - name: "plot"
     help: "Plot accuracy against speed (needs the plots extra)"

@@ -9,6 +9,8 @@ MOST_SUBSTITUTES = 1_000
 MOST_GIVEN_CANDIDATES = 10_000
 LONGEST_TARGET = 500  # characters, for candidates too
 
+_WORDS_IN_A_SENTENCE = 25
+
 PROPOSERS = ("dropout", "keep", "mask", "wordnet")
 RANKINGS = ("combined", "proposal", "validation", "word_similarity", "fitted")
 
@@ -29,6 +31,13 @@ class Method:
     @property
     def fitted(self) -> bool:
         return self.rank_by == "fitted"
+
+    def cascades(self, n: int, finalists: int) -> bool:
+        """Whether picking finalists by one-row probes takes fewer rows than probing all n fully."""
+        if not self.fitted or self.depth == 0:
+            return False
+        rows = 1 + (_WORDS_IN_A_SENTENCE if self.neighbours is None else self.neighbours)
+        return n + finalists * rows < n * rows
 
     def layers(self, available: int) -> int:
         if isinstance(self.depth, float):
@@ -75,7 +84,7 @@ _BASE, _LARGE = "google-bert/bert-base-uncased", "google-bert/bert-large-uncased
 PRESETS = {
     "paper": Preset(_LARGE, Method()),
     "fast": Preset(_BASE, Method(rank_by="fitted", n_candidates=10, neighbours=0, depth=0)),
-    "default": Preset(_BASE, Method(rank_by="fitted", n_candidates=24, neighbours=2, depth=0.5)),
+    "default": Preset(_BASE, Method(rank_by="fitted", n_candidates=16, neighbours=1, depth=0.5)),
     "accurate": Preset(
         "FacebookAI/roberta-large",
         Method(rank_by="fitted", n_candidates=30, neighbours=2, depth=2 / 3),

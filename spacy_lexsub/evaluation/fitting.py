@@ -132,6 +132,8 @@ def _offered(sample: Sample, ranker: Ranker, method: Method, last: str) -> Offer
     ranker.score_pool(pool := copied(sample.lists["proposal"]))
     alive = set(sample.words)
     for stage in STAGES[: STAGES.index(last) + 1]:
+        if stage == "word" != last and not method.cascades(method.n_candidates, FINALISTS):
+            continue
         shortlist = copied(sample.lists[stage])
         shortlist.context = pool.context
         scored = sorted(

@@ -59,7 +59,7 @@ class Engine:
         n = max(method.n_candidates, top_k if method.elastic else 0)
         finalists = max(FINALISTS, top_k)
         # One-row probes only choose the finalists: every score that a user sees is a full one.
-        cascade = method.fitted and self.depth and method.neighbours != 0 and n > finalists
+        cascade = method.cascades(n, finalists)
         done: dict[int, Shortlist] = {}
         for batch in self.batches(targets):
             self.scoring.propose(batch.sentences, batch.shortlists, n)

@@ -1,0 +1,51 @@
+"""Probes against exact validation: python -m spacy_lexsub.evaluation.agreement DATASET EXACT."""
+
+from dataclasses import replace
+from pathlib import Path
+from typing import Annotated
+
+import numpy as np
+import typer
+
+from ..cli.options import Data, DatasetName, Metrics, command, report
+from ..pipelines import finder_of, load_pipeline
+from ..presets import PRESETS
+from .datasets import load_dataset
+from .items import prepared_spans
+from .predictions import read_predictions
+
+
+def agreement(
+    dataset: DatasetName,
+    exact: Annotated[Path, typer.Argument(help="The predictions of `evaluate --preset paper`")],
+    model: Annotated[str, typer.Option(help="The model that made them")] = PRESETS["default"].model,
+    data: Data = Path("assets"),
+    output: Metrics = None,
+) -> None:
+    """The mean Spearman correlation, over each item's 50 proposals, with equation 2, times 100."""
+    nlp = load_pipeline(None, {"preset": "paper", "model.name": model})
+    finder, items = finder_of(nlp), load_dataset(dataset, data).items
+    method, spans = finder.method, prepared_spans(nlp, items, raw=False)
+    # Exact validation is slow, so its scores are recovered from equation 3 and the proposal's.
+    proposals = finder.varied(method=replace(method, rank_by="proposal")).suggest(spans, 50)
+    combined = read_predictions(exact).answers
+    words, expected = [], []
+    for item, found in zip(items, proposals):
+        scores = dict(combined[item.id])
+        shared = [each for each in found if each.lemma in scores]
+        words.append([each.text for each in shared])
+        expected.append([scores[each.lemma] - method.alpha * each.score for each in shared])
+    figures = {"items": len(items), "words_per_item": float(np.mean([len(w) for w in words]))}
+    for n in (0, 3):
+        probed = finder.varied(method=replace(method, neighbours=n, rank_by="validation"))
+        correlations = [
+            np.corrcoef(np.argsort(np.argsort([ranked.scores, scores])))[0, 1]
+            for ranked, scores in zip(probed.rank(spans, words, inflect=False), expected)
+            if len(scores) > 1
+        ]
+        figures[f"correlation_{n}_neighbours"] = round(100 * float(np.mean(correlations)), 2)
+    report(figures, output)
+
+
+if __name__ == "__main__":
+    typer.run(command(agreement))
