@@ -1,4 +1,4 @@
-"""The docs' plots: python -m spacy_lexsub.evaluation.plots METRICS OUTPUT for accuracy by speed."""
+"""Plots. For accuracy by speed: python -m spacy_lexsub.experiments.plots METRICS OUTPUT."""
 
 import json
 from collections.abc import Mapping

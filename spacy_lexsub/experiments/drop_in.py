@@ -1,4 +1,4 @@
-"""How well substitutes fit: python -m spacy_lexsub.evaluation.drop_in DATASET."""
+"""How well substitutes fit: python -m spacy_lexsub.experiments.drop_in DATASET."""
 
 from pathlib import Path
 from typing import Annotated
@@ -10,11 +10,11 @@ from tqdm import tqdm
 
 from ..cli.options import Data, DatasetName, Metrics, PipelineOptions, Sample, command, report
 from ..edits import replace
+from ..evaluation.datasets import load_dataset
+from ..evaluation.evaluate import finder_for
+from ..evaluation.items import make_span, prepared_spans
 from ..lexicon import lexicon_for
 from ..lexicon.base import Reading
-from .datasets import load_dataset
-from .evaluate import finder_for
-from .items import make_span, prepared_spans
 
 _INFLECTED = {"NNS", "VBD", "VBG", "VBN", "VBZ", "JJR", "JJS", "RBR", "RBS"}
 

@@ -1,4 +1,4 @@
-"""Probes against exact validation: python -m spacy_lexsub.evaluation.agreement DATASET EXACT."""
+"""Probes against exact validation: python -m spacy_lexsub.experiments.agreement DATASET EXACT."""
 
 from dataclasses import replace
 from pathlib import Path
@@ -8,11 +8,11 @@ import numpy as np
 import typer
 
 from ..cli.options import Data, DatasetName, Metrics, command, report
+from ..evaluation.datasets import load_dataset
+from ..evaluation.items import prepared_spans
+from ..evaluation.predictions import read_predictions
 from ..pipelines import finder_of, load_pipeline
 from ..presets import PRESETS
-from .datasets import load_dataset
-from .items import prepared_spans
-from .predictions import read_predictions
 
 
 def agreement(

@@ -1,4 +1,4 @@
-"""The paper's experiments: python -m spacy_lexsub.evaluation.reproduce OUTPUT --config CONFIG.
+"""The paper's experiments: python -m spacy_lexsub.experiments.reproduce OUTPUT --config CONFIG.
 
 Each item's candidates are scored once and stored; every row, alpha and seed is read off those.
 """
@@ -13,14 +13,14 @@ import typer
 from spacy.language import Language
 
 from ..cli.options import Data, PipelineOptions, command
+from ..evaluation.datasets import load_dataset
+from ..evaluation.evaluate import summarise_seeds
+from ..evaluation.items import Dataset, Item, prepared_spans
+from ..evaluation.journal import run_resumably
 from ..finder import Finder
 from ..method.shortlist import Shortlist
 from ..pipelines import describe, finder_of
 from ..scoring.metrics import Counts, gap_counts, semeval_counts
-from .datasets import load_dataset
-from .evaluate import summarise_seeds
-from .items import Dataset, Item, prepared_spans
-from .journal import run_resumably
 from .plots import plot_sweeps
 
 ALPHAS = (0, 0.001, 0.005, 0.01, 0.05, 0.1)
