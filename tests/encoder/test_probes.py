@@ -85,15 +85,19 @@ def test_transfers_from_the_device_are_per_batch_not_per_target(tiny_nlp, monkey
     assert len(transfers) == 2 * for_one
 
 
-@pytest.mark.parametrize(
-    "device",
-    [
-        "cpu",
-        pytest.param(
-            "cuda", marks=pytest.mark.skipif(not torch.cuda.is_available(), reason="needs a GPU")
-        ),
-    ],
-)
+needs_gpu = pytest.mark.skipif(not torch.cuda.is_available(), reason="needs a GPU")
+
+
+@needs_gpu
+@pytest.mark.parametrize("preset", ["paper", "default"])
+@pytest.mark.parametrize("family", tiny.FAMILIES)
+def test_a_gpu_gives_the_cpus_results(tiny_nlp, tiny_model, family, preset):
+    gpu = tiny_nlp(preset=preset, model={"name": tiny_model(family), "device": "cuda"})
+    assert_same_docs(gpu(TEXT), tiny_nlp(family, preset=preset)(TEXT))
+    assert finder_of(gpu).shim.encoder.embeddings.is_cuda
+
+
+@pytest.mark.parametrize("device", ["cpu", pytest.param("cuda", marks=needs_gpu)])
 @pytest.mark.parametrize("dtype", ["float16", "bfloat16"])
 def test_half_precision(tiny_nlp, tiny_model, device, dtype):
     full, half = (
