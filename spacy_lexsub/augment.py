@@ -29,7 +29,7 @@ Choices = list[tuple[int, int, list[Substitute]]]
 
 
 class Augmenter:
-    """Yields each example, and then up to n variants of it that differ from epoch to epoch."""
+    """Yields each example, and then up to n variants of it, drawn afresh on every call."""
 
     def __init__(
         self,

@@ -225,9 +225,19 @@ def test_exclude_covers_every_inflection(nlp, real_nlp):
     assert before[0] == "purchases" and "purchases" not in after and len(after) == 10
 
 
-def test_a_word_with_no_good_substitute_scores_low(nlp):
-    doc = nlp("They quickly measured the oxygen.")
-    assert 1 > doc[1]._.substitutes[0].score > 0.6 > 0.45 > doc[4]._.substitutes[0].score > 0
+def test_words_with_no_synonym_score_under_those_with_one(nlp):
+    doc = nlp("They quickly measured the oxygen. An enormous mistake hurt her elbow at tennis.")
+    easy, hard = (
+        [token(doc, word)._.substitutes[0].score for word in words.split()]
+        for words in ("quickly enormous mistake", "oxygen elbow tennis")
+    )
+    assert 1 > min(easy) > 0.6 > max(hard) > 0
+
+
+def test_a_plural_without_an_ending_agrees_too(nlp):
+    plural, singular = nlp("The happiest people are kind."), nlp("That person is kind.")
+    assert {"folks", "folk", "person"}.intersection(offered(plural, "people")) == {"folks"}
+    assert "people" not in offered(singular, "person")
 
 
 def test_a_taggers_tags_are_used(real_nlp, tagger):

@@ -197,6 +197,11 @@ def _calibration(pairs: Sequence[tuple[Sample, Offered]]) -> dict[str, float]:
     }
     every = np.array([score for _, offered in pairs for _, score in offered])
     firsts = np.array([offered[0][1] if offered else 0 for _, offered in pairs])
+    replaceable = np.array([max((s.shares or {}).values(), default=0) > 0.5 for s, _ in pairs])
+    for name, chosen in (("some", replaceable), ("none", ~replaceable)):
+        if chosen.any():
+            figures[f"score_first_if_{name}_acceptable"] = 100 * firsts[chosen].mean()
+            figures[f"score_targets_with_{name}_acceptable"] = chosen.sum()
     for threshold in _THRESHOLDS:
         if len(passed := shares[scores >= threshold]):
             figures |= {

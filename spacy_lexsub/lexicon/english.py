@@ -131,6 +131,9 @@ class English(Lexicon):
             lemma, tag = self._tables.words[lemma_index], TAGS[tag_index]
             uses = self._uses(lemma, POS_OF_TAG[tag])
             weight = (sum(uses) + 0.3 * len(uses) + 0.2) * _TAG_SHARE.get(tag, 1.0)
+            if tag == "NN" and word in grammar.UNMARKED_PLURALS:
+                readings.append(Reading(lemma, "NOUN", "NNS", weight))
+                weight /= 20
             readings.append(Reading(lemma, POS_OF_TAG[tag], tag, weight))
         if " " in word or "-" in word:
             readings += self._phrase_readings(word)
@@ -242,12 +245,13 @@ class English(Lexicon):
         if pos not in ("NOUN", "VERB"):
             return None if self._is_graded(lemma, pos) and not force else lemma
         left, head, right = _split_at_head(lemma, pos)
-        plural = pos == "NOUN" and any(
-            r.tag == "NNS" and r.lemma != head for r in self._readings(head)
+        plural = pos == "NOUN" and (
+            head in grammar.UNMARKED_PLURALS
+            or any(r.tag == "NNS" and r.lemma != head for r in self._readings(head))
         )
         if tag == BASE_TAG[pos]:
             return None if plural and not force else lemma
-        if plural or (head == "people" and tag == "NNS"):
+        if plural:
             return lemma
         forms = self._tagged_forms(head)
         if head == "be" and tag == "VBD" and not force:

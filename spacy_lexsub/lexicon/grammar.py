@@ -14,6 +14,8 @@ NEGATIONS = _words(
 HAVE = _words("have has had having 've 'd")
 BE = _words("be am is are was were been being 'm 're 's")
 MODALS = _words("can could may might must shall should will would ought 'll ca wo sha ai")
+# Plurals that dictionaries list as lemmas, and that are singular only before another noun.
+UNMARKED_PLURALS = _words("people police cattle clergy personnel vermin livestock")
 OBJECT_PRONOUNS = _words("me you him it us them")
 SUBJECT_PRONOUNS = _words("i you he she it we they who")
 PARTICLES = _words("up down out off away back apart aside")
