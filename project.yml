@@ -119,7 +119,7 @@ commands:
   - name: "time"
     help: "Time fast, default and the probes beside the baselines"
     script:
-      - "python -m spacy lexsub benchmark ls07-trial --data \"${vars.data}\" --sample 60 --neighbours 0 --neighbours 3 --device ${vars.device} --output metrics/benchmark.json"
+      - "python -m spacy lexsub benchmark ls07-trial --data \"${vars.data}\" --sample 40 --neighbours 0 --neighbours 3 --device ${vars.device} --output metrics/benchmark.json"
 
   - name: "time-accurate"
     help: "Time accurate beside the baselines on its model"
