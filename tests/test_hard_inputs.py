@@ -240,6 +240,11 @@ def test_a_plural_without_an_ending_agrees_too(nlp):
     assert "people" not in offered(singular, "person")
 
 
+def test_a_plural_that_is_a_lemma_too_stays_plural(nlp):
+    found = offered(nlp("His fingertips bore things that might have been claws."), "things")
+    assert "objects" in found and "stuff" not in found
+
+
 def test_a_taggers_tags_are_used(real_nlp, tagger):
     doc = real_nlp(tagger)("Maria saw the old saw in London.")
     assert not offered(doc, "Maria") and not offered(doc, "London")

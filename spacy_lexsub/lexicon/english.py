@@ -135,6 +135,12 @@ class English(Lexicon):
                 readings.append(Reading(lemma, "NOUN", "NNS", weight))
                 weight /= 20
             readings.append(Reading(lemma, POS_OF_TAG[tag], tag, weight))
+        # "Glasses" and "things" are lemmas too, and still plural; "physics" is not.
+        plural = max((r.weight for r in readings if r.tag == "NNS" and r.lemma != word), default=0)
+        readings = [
+            r._replace(tag="NNS") if r.tag == "NN" and r.weight * _TAG_SHARE["NNS"] <= plural else r
+            for r in readings
+        ]
         if " " in word or "-" in word:
             readings += self._phrase_readings(word)
         return tuple(sorted(readings, key=lambda reading: -reading.weight))
