@@ -191,7 +191,8 @@ def test_the_article_does_not_bias_the_list(nlp):
 
 def test_particle_verbs(nlp):
     doc = nlp("She gave up after an hour.")
-    assert "quit" in [each.text for each in lexsub_of(nlp).suggest(doc[1:3])]
+    found = [each.text for each in lexsub_of(nlp).suggest(doc[1:3])]
+    assert "quit" in found and "gave" not in found
     assert "donated" not in offered(doc, "gave") + ask(nlp, "She gave it up.", "gave")
     assert "donated" in ask(nlp, "She gave money to charity.", "gave")
 

@@ -38,14 +38,27 @@ class Pieces:
         max_length = min(max_length, _LONGEST_WINDOW)
         self.longest_word = min(_LONGEST_WORD, max_length // 4)
         self.longest_window = max_length - self.longest_word - len(self.prefix + self.suffix)
-        self._bare_space = self._backend.token_to_id("▁")
+        # WordPiece marks the pieces that go on with a word; the others mark the space before one.
+        self._continuation = getattr(self._backend.model, "continuing_subword_prefix", None)
+        marks = (mark for mark in "Ġ▁" if self._backend.token_to_id(mark + "a") is not None)
+        self._marker = None if self._continuation else next(marks, None)
+        self._bare_space = self._marker and self._backend.token_to_id(self._marker)
         self.of_word = lru_cache(50_000)(self._of_word)
 
     def split(self, text: str) -> tuple[list[int], np.ndarray]:
         """Piece ids without special tokens, and their character offsets [pieces, 2]."""
         encoding, ids = self._encode(text)
-        offsets = np.array(encoding.offsets, dtype=np.int64).reshape(-1, 2)
-        return ids, np.maximum(offsets - 1, 0)
+        offsets = np.maximum(np.array(encoding.offsets, dtype=np.int64).reshape(-1, 2) - 1, 0)
+        # A space that is a piece by itself belongs to the word that it opens, or else to none.
+        for i in [i for i, piece in enumerate(ids) if piece == self._bare_space]:
+            following = text[slice(*offsets[i + 1])] if i + 1 < len(ids) else ""
+            opens = (
+                following.strip()
+                and script_of(following) != "UNSPACED"
+                and not self._backend.id_to_token(ids[i + 1]).startswith(self._marker)
+            )
+            offsets[i] = offsets[i + 1] if opens else 0
+        return ids, offsets
 
     def _encode(self, text: str) -> tuple[Any, list[int]]:
         # Without the space, byte-level BPE would take a first word for the end of another.
@@ -67,12 +80,10 @@ class Pieces:
     def words(self) -> dict[int, str]:
         """The text of each piece that can begin a word."""
         vocabulary = self._backend.get_vocab(with_added_tokens=False)
-        continuation = getattr(self._backend.model, "continuing_subword_prefix", None)
-        marker = next((mark for mark in "Ġ▁" if mark + "a" in vocabulary), None)
-        words = {}
+        marker, words = self._marker, {}
         for piece, index in vocabulary.items():
-            if continuation or marker is None:
-                if not piece.startswith(continuation or "##"):
+            if marker is None:
+                if not piece.startswith(self._continuation or "##"):
                     words[index] = piece
             elif piece[0] == marker:
                 bytes_ = marker == "Ġ" and not piece[1:].isascii()

@@ -297,7 +297,9 @@ class English(Lexicon):
         head, _, tail = lemma.partition(" ")
         if head == "be" and reading.tag == "VB":  # else it would have to be "am" or "are"
             return any(word == "to" or word in grammar.MODALS for word in before[-2:])
-        if not after or " " in reading.lemma:
+        if " " in reading.lemma:
+            return lemma not in reading.lemma.split()  # "give" is no substitute for "give up"
+        if not after:
             return True
         pronoun = after[0] in grammar.OBJECT_PRONOUNS
         if pronoun and tail in grammar.PARTICLES:

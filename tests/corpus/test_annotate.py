@@ -9,6 +9,8 @@ import spacy
 from spacy.tokens import DocBin
 
 from spacy_lexsub.corpus import annotate
+from spacy_lexsub.corpus.records import Source
+from spacy_lexsub.corpus.resuming import Progress
 from tests import tiny
 from tests.helpers import python
 
@@ -179,27 +181,33 @@ def test_killed_with_workers_and_run_again(options, source, expected, tmp_path):
     assert_same_records(load(output), expected)
 
 
-@pytest.mark.parametrize("shards", ["jsonl", "parquet"])
-def test_ray_gives_the_serial_results(needs, options, source, expected, tmp_path, shards):
+def test_ray_gives_the_serial_results_and_resumes(needs, options, source, expected, tmp_path):
     needs(spacy.util.is_package("ray"), "the ray extra")
-    import pyarrow.parquet
-
     output = tmp_path / "shards"
     command = ["-m", "spacy", "lexsub", "annotate", source, output, *options, "--ray"]
-    command += ["--shard-format", shards, "--shard-size", 50]
+    command += ["--shard-size", 50, "--n-process", 2]
     local = {"env": os.environ | {"RAY_ADDRESS": "local"}}
     python(*command, **local)
     paths = sorted(output.glob("part-*"))
     assert len(paths) == 4
-    if shards == "jsonl":
-        written = paths[0].stat().st_mtime_ns
-        paths[2].unlink()
-        python(*command, **local)
-        assert paths[0].stat().st_mtime_ns == written
-        found = [record for path in paths for record in load(path)]
-    else:
-        found = [
-            row | {"meta": json.loads(row["meta"])}
-            for row in pyarrow.parquet.read_table(output).to_pylist()
-        ]
-    assert_same_records(found, expected)
+    written = paths[0].stat().st_mtime_ns
+    paths[2].unlink()
+    python(*command, **local)
+    assert paths[0].stat().st_mtime_ns == written
+    assert_same_records([record for path in paths for record in load(path)], expected)
+
+
+def test_parquet_shards_share_their_columns(needs, tmp_path):
+    """The example in docs/annotate.md writes Parquet through Ray itself."""
+    needs(spacy.util.is_package("ray"), "the ray extra")
+    from spacy_lexsub.corpus import cluster
+
+    rows = [{"text": "a", "id": 1, "mixed": 1}, {"text": "b", "id": 2, "mixed": "x", "meta": [1]}]
+    (tmp_path / "in.jsonl").write_text("".join(json.dumps(row) + "\n" for row in rows))
+    _, columns = cluster._stage(Source(tmp_path / "in.jsonl"), tmp_path / "staged", 1, Progress(""))
+    first, second = (cluster._as_table([row | {"targets": []}], columns) for row in rows)
+    assert first.schema == second.schema
+    assert first.to_pylist() + second.to_pylist() == [
+        {"text": "a", "id": 1, "mixed": "1", "meta": None, "targets": []},
+        {"text": "b", "id": 2, "mixed": '"x"', "meta": "[1]", "targets": []},
+    ]

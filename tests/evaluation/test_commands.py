@@ -145,9 +145,10 @@ def test_evaluate_writes_predictions_that_score_the_same(run, tiny_model, tmp_pa
         )
 
 
-def test_samples_and_seeds(run, tiny_model):
-    command = ["evaluate", SAMPLE, "--model", tiny_model(), "--sample", 8, "--task", "rank"]
-    command += ["--preset", "paper", "--set", "method.rank_by=proposal"]
+def test_samples_and_seeds(run):
+    # A tiny random model ranks these words alike under every seed.
+    command = ["evaluate", SAMPLE, "--model", "google-bert/bert-base-uncased", "--sample", 8]
+    command += ["--task", "rank", "--preset", "paper", "--set", "method.rank_by=proposal"]
     first, second = (run(*command, "--set", f"seed={seed}")["gap"] for seed in (0, 1))
     both = run(*command, "--seeds", 2)
     assert first != second and both["items"] == 8

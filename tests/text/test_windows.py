@@ -1,6 +1,6 @@
 import pytest
 import spacy
-from hypothesis import given
+from hypothesis import example, given
 from hypothesis import strategies as st
 from spacy.tokens import Doc
 
@@ -39,6 +39,8 @@ def any_tokenizer(tiny_nlp, request):
 
 
 @given(text=TEXTS)
+@example(text="big House")
+@example(text="big  House   dog")
 def test_any_text_is_unchanged_and_each_target_has_its_own_pieces(any_tokenizer, text):
     doc, finder = any_tokenizer(text), finder_of(any_tokenizer)
     assert doc.text == text
