@@ -13,6 +13,7 @@ from typing import Any, TypeVar
 
 from ..lexicon.tables import PARTS_OF_SPEECH
 from ..presets import is_integer, is_number
+from ..scoring.metrics import is_single_word
 from ..settings import is_word_list
 from .items import Item
 
@@ -214,4 +215,10 @@ def with_pooled_candidates(items: list[Item]) -> list[Item]:
     pools: dict[str, set[str]] = defaultdict(set)
     for item in items:
         pools[item.key].update(item.gold)
-    return [replace(item, candidates=item.candidates or sorted(pools[item.key])) for item in items]
+
+    def candidates(item: Item) -> list[str]:
+        words = item.candidates or sorted(pools[item.key])
+        # Except on Swords, GAP ignores phrases, so scoring them would only cost time.
+        return [word for word in words if item.judgements or is_single_word(word)]
+
+    return [replace(item, candidates=candidates(item)) for item in items]

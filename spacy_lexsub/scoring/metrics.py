@@ -44,11 +44,15 @@ def _as_compared(guess: str) -> str:
     return re.sub(r"^non[\s-]", "non", guess).replace("-", " ").replace("'", "", 1)
 
 
+def is_single_word(word: str) -> bool:
+    return not re.search("[ -]", word)
+
+
 def gap_counts(gold: Mapping[str, float], ranking: Sequence[str], *, single_words: bool) -> Counts:
     """Generalised average precision for one item; none if it has no gold word left."""
 
     def counted(word: str) -> bool:
-        return not (single_words and re.search("[ -]", word))
+        return not single_words or is_single_word(word)
 
     def total(weights: Sequence[float]) -> float:
         running = np.cumsum(weights)
