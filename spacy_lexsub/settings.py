@@ -53,7 +53,7 @@ class Settings:
             raise ValueError(
                 f"The pipeline's language is {language!r}, but {model!r} knows only English. Set "
                 "model.name to a model of that language, or to "
-                "'google-bert/bert-base-multilingual-cased'."
+                "'FacebookAI/xlm-roberta-base'."
             )
         if self.ranker and not method.fitted:
             raise ValueError(
