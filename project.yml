@@ -124,14 +124,11 @@ commands:
   - name: "time-accurate"
     help: "Time accurate beside the baselines on its model"
     script:
-      - "python -m spacy lexsub benchmark ls07-trial --data \"${vars.data}\" --sample 15 --preset accurate --exact-targets 3 --device ${vars.device} --output metrics/benchmark-accurate.json"
+      - "python -m spacy lexsub benchmark ls07-trial --data \"${vars.data}\" --sample 8 --preset accurate --exact-targets 2 --device ${vars.device} --output metrics/benchmark-accurate.json"
 
   - name: "trial"
-    help: "Score the timed systems on LS07 trial"
+    help: "Score the baselines and the probes on LS07 trial"
     script:
-      - "python -m spacy lexsub evaluate ls07-trial --data \"${vars.data}\" --preset fast --output metrics/trial-fast.json"
-      - "python -m spacy lexsub evaluate ls07-trial --data \"${vars.data}\" --preset default --output metrics/trial-default.json"
-      - "python -m spacy lexsub evaluate ls07-trial --data \"${vars.data}\" --preset accurate --output metrics/trial-accurate.json"
       - "python -m spacy lexsub evaluate ls07-trial --data \"${vars.data}\" --preset paper --model google-bert/bert-base-uncased --set method.neighbours=0 --output metrics/trial-probes_0.json"
       - "python -m spacy lexsub evaluate ls07-trial --data \"${vars.data}\" --preset paper --model google-bert/bert-base-uncased --set method.neighbours=3 --output metrics/trial-probes_3.json"
       - "python -m spacy lexsub evaluate ls07-trial --data \"${vars.data}\" --preset paper --model google-bert/bert-base-uncased --output metrics/trial-exact-bert-base-uncased.json"
@@ -139,7 +136,7 @@ commands:
       - "python -m spacy_lexsub.experiments.agreement ls07-trial metrics/trial-exact-bert-base-uncased.predictions.json --data \"${vars.data}\""
 
   - name: "plot"
-    help: "Plot accuracy against speed (needs the plots extra)"
+    help: "Plot accuracy against speed (needs the plots extra, and the figures of `fit`)"
     script:
       - "python -m spacy_lexsub.experiments.plots metrics metrics/tradeoff.png"
 

@@ -14,6 +14,17 @@ except ImportError as error:
         'Plots need the plots extra. In the project\'s folder, run: pip install ".[plots]"'
     ) from error
 
+# The file and the keys of each system's accuracy. A fitted preset's is cross-validated.
+_ACCURACY = {
+    "fast": ("fit-default", "proposal/ls07-trial/"),
+    "default": ("fit-default", "sentence/ls07-trial/"),
+    "accurate": ("fit-accurate", "sentence/ls07-trial/"),
+    "probes_0": ("trial-probes_0", ""),
+    "probes_3": ("trial-probes_3", ""),
+    "exact:bert-base-uncased": ("trial-exact-bert-base-uncased", ""),
+    "fill_mask:bert-base-uncased": ("trial-fill_mask-bert-base-uncased", ""),
+}
+
 
 def plot_sweeps(results: Mapping[str, Any], output: Path) -> None:
     figure = Figure(figsize=(11, 3.4), layout="constrained")
@@ -35,23 +46,20 @@ def plot_sweeps(results: Mapping[str, Any], output: Path) -> None:
 
 
 def plot_tradeoff(metrics: Path, output: Path) -> None:
-    """Draw P@1 on LS07 trial against speed, from the files of the `benchmark` workflow."""
-    files = sorted(metrics.glob("benchmark*.json"))
-    speeds = {key: value for file in files for key, value in json.loads(file.read_bytes()).items()}
-    figure = Figure(figsize=(7, 4), layout="constrained")
-    axes = figure.subplots()
-    for key, speed in speeds.items():
-        system, _, measure = key.partition("/")
-        path = metrics / f"trial-{system.replace(':', '-')}.json"
-        if measure == "targets_per_second" and path.exists():
-            scores = json.loads(path.read_bytes())
-            error = [[scores["p@1"] - scores["p@1_low"]], [scores["p@1_high"] - scores["p@1"]]]
-            axes.errorbar(speed, scores["p@1"], error, fmt="o", color="#2f7fd1", ecolor="#b5d7f7")
-            axes.annotate(
-                system.partition(":")[0], (speed, scores["p@1"]), (6, 4), textcoords="offset points"
-            )
-    axes.set(xscale="log", xlabel="targets per second", ylabel="P@1 on LS07 trial")
-    axes.margins(x=0.15)
+    """Draw accuracy on LS07 trial against speed, from the `fit` and `benchmark` workflows."""
+
+    def read(name: str) -> dict[str, float]:
+        return json.loads((metrics / f"{name}.json").read_bytes())
+
+    speeds = read("benchmark-accurate") | read("benchmark")
+    figure = Figure(figsize=(10, 3.8), layout="constrained")
+    for axes, metric in zip(figure.subplots(1, 2), ("p@1", "oot")):
+        for system, (file, prefix) in _ACCURACY.items():
+            point = speeds[f"{system}/targets_per_second"], read(file)[prefix + metric]
+            axes.plot(*point, "o", color="#2f7fd1" if prefix else "#7b8594")
+            axes.annotate(system.partition(":")[0], point, (6, 4), textcoords="offset points")
+        axes.set(xscale="log", xlabel="targets per second", ylabel=f"{metric} on LS07 trial")
+        axes.margins(x=0.15, y=0.12)
     figure.savefig(output, dpi=100)
 
 
