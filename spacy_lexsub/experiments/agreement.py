@@ -15,6 +15,11 @@ from ..pipelines import finder_of, load_pipeline
 from ..presets import PRESETS
 
 
+def _spearman(first: np.ndarray, second: np.ndarray) -> float:
+    ranks = np.stack([first, second]).argsort().argsort().astype(float)
+    return float(np.corrcoef(ranks)[0, 1])
+
+
 def agreement(
     dataset: DatasetName,
     exact: Annotated[Path, typer.Argument(help="The predictions of `evaluate --preset paper`")],
@@ -39,7 +44,7 @@ def agreement(
     for n in (0, 3):
         probed = finder.varied(method=replace(method, neighbours=n, rank_by="validation"))
         correlations = [
-            np.corrcoef(np.argsort(np.argsort([ranked.scores, scores])))[0, 1]
+            _spearman(ranked.scores, np.array(scores))
             for ranked, scores in zip(probed.rank(spans, words, inflect=False), expected)
             if len(scores) > 1
         ]
