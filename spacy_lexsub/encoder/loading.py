@@ -13,11 +13,12 @@ _EXAMPLE = "such as 'google-bert/bert-base-uncased'"
 
 
 @contextmanager
-def quietly() -> Iterator[None]:
-    """Hide progress bars, and the report of unused weights that every BERT checkpoint gets."""
+def quietly(*, progress: bool = False) -> Iterator[None]:
+    """Hide the report of unused weights that every BERT checkpoint gets, and progress bars."""
     verbosity, bars = logging.get_verbosity(), logging.is_progress_bar_enabled()
     logging.set_verbosity_error()
-    logging.disable_progress_bar()
+    if not progress:
+        logging.disable_progress_bar()
     try:
         yield
     finally:
@@ -33,7 +34,8 @@ def load_pretrained(name: str, revision: str | None, dtype: torch.dtype) -> tupl
             return _load(name, dtype, local_files_only=True)
     with suppress(OSError, ValueError), quietly():
         return _load(name, dtype, revision=revision, local_files_only=True)
-    return _load(name, dtype, revision=revision)  # a download shows its progress
+    with quietly(progress=True):  # a download takes a while
+        return _load(name, dtype, revision=revision)
 
 
 def _load(name: str, dtype: torch.dtype, **source: Any) -> tuple[Any, Any]:

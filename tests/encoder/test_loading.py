@@ -6,6 +6,7 @@ import pytest
 import torch
 import transformers
 
+from spacy_lexsub.encoder import loading
 from tests import tiny
 from tests.helpers import python
 
@@ -82,3 +83,21 @@ def test_the_device_follows_thinc(tiny_nlp, monkeypatch):
     )
     with pytest.raises(ValueError, match="cuda:99"):
         tiny_nlp()("a big house")
+
+
+def test_a_download_shows_progress_but_no_report(tiny_nlp, tmp_path, monkeypatch, caplog):
+    # Like BERT's published checkpoints, this one has weights that a masked LM leaves unused.
+    downloaded = tiny.build(tmp_path, auto=transformers.AutoModelForPreTraining)
+    load, bars = loading._load, []
+
+    def uncached(name, dtype, *, revision, local_files_only=False):
+        if local_files_only:
+            raise OSError("not in the cache")
+        bars.append(transformers.logging.is_progress_bar_enabled())
+        return load(downloaded, dtype)
+
+    monkeypatch.setattr(loading, "_load", uncached)
+    monkeypatch.setattr(transformers.logging.get_logger(), "propagate", True)
+    assert tiny_nlp(model="some/model")("a big house")[1]._.substitutes
+    assert bars == [transformers.logging.is_progress_bar_enabled()]
+    assert caplog.text == ""
