@@ -17,13 +17,13 @@ def score(
     sample: Sample = None,
 ) -> None:
     """Score any system's predictions as the official scorers do."""
-    from ..evaluation.datasets import load_dataset
+    from ..evaluation.datasets import load_sample
     from ..evaluation.predictions import read_predictions
     from ..scoring.metrics import summarise
 
     if output and output.resolve() == predictions.resolve():
         raise ValueError("--output would overwrite the predictions. Choose another file.")
-    items, found = load_dataset(dataset, data).sample(sample), read_predictions(predictions)
+    items, found = load_sample(dataset, data, sample), read_predictions(predictions)
     unanswered = sum(item.id not in found.answers for item in items.items)
     if unanswered == len(items.items):
         raise ValueError(

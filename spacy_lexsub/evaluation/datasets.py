@@ -66,6 +66,12 @@ def without_fitting_items(dataset: Dataset, folder: Path) -> Dataset:
     return replace(dataset, items=[item for item in dataset.items if item.id not in seen])
 
 
+def load_sample(name: str, folder: Path, n: int | None) -> Dataset:
+    """The whole set, or n items that are the same for every system, fitted or not."""
+    dataset = load_dataset(name, folder)
+    return dataset if n is None else without_fitting_items(dataset, folder).sample(n)
+
+
 def _beside(path: Path, suffix: str) -> list[Path]:
     """The file of the same name with that suffix, or else those whose names begin alike."""
     if path.with_suffix(suffix).is_file():

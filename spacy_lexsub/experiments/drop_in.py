@@ -10,7 +10,7 @@ from tqdm import tqdm
 
 from ..cli.options import Data, DatasetName, Metrics, PipelineOptions, Sample, command, report
 from ..edits import replace
-from ..evaluation.datasets import load_dataset
+from ..evaluation.datasets import load_sample
 from ..evaluation.evaluate import finder_for
 from ..evaluation.items import make_span, prepared_spans
 from ..lexicon import lexicon_for
@@ -32,7 +32,7 @@ def drop_in(
     The pipeline is given no gold lemma or part of speech.
     """
     items, nlp, tagger = (
-        load_dataset(dataset, data).sample(sample),
+        load_sample(dataset, data, sample),
         options.load(),
         spacy.load(judge),
     )

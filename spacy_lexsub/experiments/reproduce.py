@@ -13,7 +13,7 @@ import typer
 from spacy.language import Language
 
 from ..cli.options import Data, PipelineOptions, command
-from ..evaluation.datasets import load_dataset
+from ..evaluation.datasets import load_dataset, load_sample
 from ..evaluation.evaluate import summarise_seeds
 from ..evaluation.items import Dataset, Item, prepared_spans
 from ..evaluation.journal import run_resumably
@@ -184,7 +184,7 @@ def reproduce(
     scorer, found = Scorer(nlp, seeds), {}
     for dataset in (
         load_dataset(ls07, data),
-        load_dataset("coinco-test", data).sample(coinco_items),
+        load_sample("coinco-test", data, coinco_items),
     ):
         path = output / f"{Path(dataset.name).stem}.scores.jsonl"
         stored = run_resumably(dataset.items, scorer, path, [describe(nlp), seeds, RATES], 8)

@@ -86,6 +86,14 @@ def test_the_published_files_load(data):
     assert len(coinco.items) - len(datasets.without_fitting_items(coinco, folder).items) == 383
 
 
+@pytest.mark.parametrize("preset", ["fast", "paper"])
+def test_a_sample_is_the_same_for_every_system(run, data, tiny_model, tmp_path, preset):
+    sample = ["--data", data / "benchmarks", "--sample", 3]
+    run("evaluate", "coinco-test", *sample, "--preset", preset, "--model", tiny_model())
+    scored = run("score", "coinco-test", tmp_path / "metrics.predictions.json", *sample)
+    assert (scored["items"], scored["unanswered"]) == (3, 0)
+
+
 def test_a_wrong_download_is_refused(cli, data, tmp_path):
     assert "project assets" in cli("evaluate", "ls07-trial", "--data", tmp_path, code=1).stderr
     for name in datasets.NAMES["ls07-trial"]:
