@@ -1,3 +1,4 @@
+import json
 import subprocess
 import sys
 from pathlib import Path
@@ -27,6 +28,18 @@ def assert_same_docs(first, second):
     assert any(each._.substitutes for each in first)
     for one, other in zip(first, second, strict=True):
         assert_same(one._.substitutes, other._.substitutes)
+
+
+def assert_same_records(found, expected):
+    def parts(records):
+        scores = [s.pop("score") for r in records for t in r["targets"] for s in t["substitutes"]]
+        return records, scores
+
+    (found, scores), (expected, expected_scores) = (
+        parts(json.loads(json.dumps(r))) for r in (found, expected)
+    )
+    assert found == expected
+    assert scores and scores == pytest.approx(expected_scores, abs=1e-4)
 
 
 def python(*arguments, **options):

@@ -9,7 +9,7 @@ from pathlib import Path
 import pytest
 import spacy
 
-from tests.helpers import ROOT
+from tests.helpers import ROOT, assert_same_records
 
 PAGES = [ROOT / "README.md", *sorted((ROOT / "docs").glob("*.md"))]
 
@@ -34,6 +34,9 @@ def test_examples(page, needs, tmp_path, monkeypatch):
         elif "pytest" not in code:
             command = ["bash", "-ec", code.removeprefix("pip install . && ")]
             subprocess.run(command, check=True, timeout=300, env=os.environ | {"PATH": path})
+    if page == "docs/annotate":
+        # Ray's Parquet shards, against the page's serial run.
+        assert_same_records(names["rows"], [names["first"], names["second"]])
 
 
 @pytest.mark.parametrize("page", PAGES, ids=lambda page: page.name)

@@ -12,7 +12,7 @@ from spacy_lexsub.corpus import annotate
 from spacy_lexsub.corpus.records import Source
 from spacy_lexsub.corpus.resuming import Progress
 from tests import tiny
-from tests.helpers import python
+from tests.helpers import assert_same_records, python
 
 RECORDS = [
     {"id": i, "text": f"the {word} house", "meta": {"n": [i]}}
@@ -22,18 +22,6 @@ RECORDS = [
 
 def load(path):
     return [json.loads(line) for line in path.read_text("utf-8").splitlines()]
-
-
-def assert_same_records(found, expected):
-    def parts(records):
-        scores = [s.pop("score") for r in records for t in r["targets"] for s in t["substitutes"]]
-        return records, scores
-
-    (found, scores), (expected, expected_scores) = (
-        parts(json.loads(json.dumps(r))) for r in (found, expected)
-    )
-    assert found == expected
-    assert scores and scores == pytest.approx(expected_scores, abs=1e-4)
 
 
 @pytest.fixture(scope="module")
