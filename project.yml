@@ -88,7 +88,7 @@ commands:
     script:
       - "python -m spacy lexsub evaluate ls07-test --data \"${vars.data}\" --preset ${vars.preset} --raw --output metrics/${vars.preset}-raw.json"
       - "python -m spacy lexsub evaluate ls07-test --data \"${vars.data}\" --preset ${vars.preset} --raw --pipeline en_core_web_sm --output metrics/${vars.preset}-raw-tagger.json"
-      - "python -m spacy_lexsub.experiments.drop_in ls07-test --preset ${vars.preset} --data \"${vars.data}\""
+      - "python -m scripts.experiments.drop_in ls07-test --preset ${vars.preset} --data \"${vars.data}\""
 
   - name: "package"
     help: "Make an installable package of the assembled pipeline"
@@ -98,7 +98,7 @@ commands:
   - name: "lexicon"
     help: "Rebuild the English lexicon (needs the lexicon extra)"
     script:
-      - "python -m spacy_lexsub.lexicon.build \"${vars.wordnet}\" \"${vars.scowl}\""
+      - "python -m scripts.lexicon \"${vars.wordnet}\" \"${vars.scowl}\""
 
   - name: "fit-default"
     help: "Fit the ranker of fast and default, with the ablation"
@@ -133,12 +133,12 @@ commands:
       - "python -m spacy lexsub evaluate ls07-trial --data \"${vars.data}\" --preset paper --model google-bert/bert-base-uncased --set method.neighbours=3 --output metrics/trial-probes_3.json"
       - "python -m spacy lexsub evaluate ls07-trial --data \"${vars.data}\" --preset paper --model google-bert/bert-base-uncased --output metrics/trial-exact-bert-base-uncased.json"
       - "python -m spacy lexsub evaluate ls07-trial --data \"${vars.data}\" --preset paper --model google-bert/bert-base-uncased --set method.proposer=mask --set method.rank_by=proposal --output metrics/trial-fill_mask-bert-base-uncased.json"
-      - "python -m spacy_lexsub.experiments.agreement ls07-trial metrics/trial-exact-bert-base-uncased.predictions.json --data \"${vars.data}\""
+      - "python -m scripts.experiments.agreement ls07-trial metrics/trial-exact-bert-base-uncased.predictions.json --data \"${vars.data}\""
 
   - name: "plot"
     help: "Plot accuracy against speed (needs the plots extra, and the figures of `fit`)"
     script:
-      - "python -m spacy_lexsub.experiments.plots metrics metrics/tradeoff.png"
+      - "python -m scripts.experiments.plots metrics metrics/tradeoff.png"
 
   - name: "headline"
     help: "The paper's headline row: exact, on bert-large"
@@ -149,4 +149,4 @@ commands:
   - name: "experiments"
     help: "The paper's other rows and sweeps (needs the plots extra)"
     script:
-      - "python -m spacy_lexsub.experiments.reproduce metrics/reproduction --data \"${vars.data}\" --config ${vars.experiments_config} --device ${vars.device} --ls07 ${vars.experiments_ls07} --coinco-items ${vars.experiments_coinco_items} --seeds ${vars.experiments_seeds}"
+      - "python -m scripts.experiments.reproduce metrics/reproduction --data \"${vars.data}\" --config ${vars.experiments_config} --device ${vars.device} --ls07 ${vars.experiments_ls07} --coinco-items ${vars.experiments_coinco_items} --seeds ${vars.experiments_seeds}"

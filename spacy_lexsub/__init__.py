@@ -1,9 +1,9 @@
 """Lexical substitution for spaCy. Only these four names are public; see docs/api.md."""
 
-from .edits import replace
-from .extensions import install_extensions as _install_extensions
-from .render import render
+from .editing.replace import replace
+from .pipeline.extensions import install_extensions as _install_extensions
 from .types import Edit, Substitute
+from .viewer.render import render
 
 __all__ = ["Edit", "Substitute", "render", "replace"]
 

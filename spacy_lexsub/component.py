@@ -9,12 +9,12 @@ from spacy.pipeline import Pipe
 from spacy.tokens import Doc, Span, Token
 from thinc.api import Model
 
-from . import saving
 from .encoder.model import EncoderShim, build_model, folder_from_bytes, folder_to_bytes
-from .extensions import holds_substitutes, install_extensions, set_substitutes
-from .finder import Finder, substitutes_of
-from .presets import MOST_GIVEN_CANDIDATES, PRESETS
-from .settings import Settings, check_top_k, is_word_list
+from .pipeline import serialization
+from .pipeline.config import Settings, check_top_k, is_word_list
+from .pipeline.extensions import holds_substitutes, install_extensions, set_substitutes
+from .pipeline.presets import MOST_GIVEN_CANDIDATES, PRESETS
+from .pipeline.suggester import Suggester, substitutes_of
 from .text.targets import as_span, select_targets
 from .types import Substitute
 
@@ -36,7 +36,7 @@ class LexSub(Pipe):
         self.name, self.model, self.scorer = name, model, scorer
         preset = PRESETS[settings.preset]
         model.shims[0].default_name = preset.model
-        self._finder = Finder(
+        self._suggester = Suggester(
             model.shims[0], language, settings, preset.method.override(settings.method)
         )
 
@@ -61,10 +61,12 @@ class LexSub(Pipe):
 
     def predict(self, docs: Iterable[Doc]) -> Predictions:
         """Each Doc's targets with their substitutes. Stores nothing."""
-        finder = self._finder
-        targets = [select_targets(doc, finder.settings.targets, finder.lexicon) for doc in docs]
+        suggester = self._suggester
+        targets = [
+            select_targets(doc, suggester.settings.targets, suggester.lexicon) for doc in docs
+        ]
         spans = [as_span(target) for each in targets for target in each]
-        found = finder.suggest(spans, finder.settings.top_k)
+        found = suggester.suggest(spans, suggester.settings.top_k)
         return [[(target, next(found)) for target in each] for each in targets]
 
     def set_annotations(self, docs: Iterable[Doc], predictions: Predictions) -> None:
@@ -76,9 +78,9 @@ class LexSub(Pipe):
 
     def suggest(self, target: Token | Span, *, top_k: int | None = None) -> list[Substitute]:
         """The substitutes of any token or span, best first. Stores nothing."""
-        top_k = self._finder.settings.top_k if top_k is None else top_k
+        top_k = self._suggester.settings.top_k if top_k is None else top_k
         check_top_k(top_k)
-        return next(self._finder.suggest([as_span(target)], top_k))
+        return next(self._suggester.suggest([as_span(target)], top_k))
 
     def rank(
         self, target: Token | Span, candidates: Iterable[str], *, inflect: bool = False
@@ -91,12 +93,14 @@ class LexSub(Pipe):
         )
         if words is None or not is_word_list(words):
             raise TypeError('candidates must be a list of strings, such as ["big", "very large"].')
-        (shortlist,) = self._finder.rank([as_span(target)], [words], inflect=inflect)
+        (shortlist,) = self._suggester.rank([as_span(target)], [words], inflect=inflect)
         return sorted(substitutes_of(shortlist), key=lambda each: -each.score)
 
     def explain(self, target: Token | Span) -> list[dict[str, Any]]:
         """Each candidate that was scored in full, best first, with its signals by name."""
-        shortlist = next(self._finder.shortlists([as_span(target)], self._finder.settings.top_k))
+        shortlist = next(
+            self._suggester.shortlists([as_span(target)], self._suggester.settings.top_k)
+        )
         if shortlist is None:
             return []
         return [
@@ -107,13 +111,13 @@ class LexSub(Pipe):
 
     def score(self, examples: Iterable[Any], **kwargs: Any) -> dict[str, Any]:
         # The gold targets are often not ours, so the scorer asks about them.
-        return super().score(examples, **{"suggest": self._finder.suggest, **kwargs})
+        return super().score(examples, **{"suggest": self._suggester.suggest, **kwargs})
 
     def to_disk(self, path: str | Path, *, exclude: Iterable[str] = ()) -> None:
-        saving.save(self._finder, Path(path))
+        serialization.save(self._suggester, Path(path))
 
     def from_disk(self, path: str | Path, *, exclude: Iterable[str] = ()) -> "LexSub":
-        self._finder = saving.load(self._finder, Path(path))
+        self._suggester = serialization.load(self._suggester, Path(path))
         return self
 
     def to_bytes(self, *, exclude: Iterable[str] = ()) -> bytes:
@@ -124,8 +128,14 @@ class LexSub(Pipe):
         return self
 
     def __reduce__(self) -> tuple:
-        finder = self._finder
-        parts = (finder.language, finder.shim.cfg, self.name, vars(finder.settings), self.scorer)
+        suggester = self._suggester
+        parts = (
+            suggester.language,
+            suggester.shim.cfg,
+            self.name,
+            vars(suggester.settings),
+            self.scorer,
+        )
         return _unpickle, (*parts, self.to_bytes()), {"error_handler": self.get_error_handler()}
 
     def __setstate__(self, state: dict[str, Any]) -> None:

@@ -8,7 +8,7 @@ import spacy
 from spacy.language import Language
 
 from .component import LexSub
-from .finder import Finder
+from .pipeline.suggester import Suggester
 
 
 def load_pipeline(
@@ -60,17 +60,17 @@ def lexsub_of(nlp: Language) -> LexSub:
     return [component for _, component in nlp.pipeline if isinstance(component, LexSub)][-1]
 
 
-def finder_of(nlp: Language) -> Finder:
-    return lexsub_of(nlp)._finder
+def suggester_of(nlp: Language) -> Suggester:
+    return lexsub_of(nlp)._suggester
 
 
 def describe(nlp: Language) -> dict[str, Any]:
     """What decides a pipeline's results, to tell whether interrupted work may be resumed."""
-    finder = finder_of(nlp)
-    ranker = finder.ranker.to_json() if finder.method.fitted else ""
+    suggester = suggester_of(nlp)
+    ranker = suggester.ranker.to_json() if suggester.method.fitted else ""
     return {
         "config": nlp.config.to_str(),
-        "model": finder.shim.name,
-        "method": repr(finder.method),
+        "model": suggester.shim.name,
+        "method": repr(suggester.method),
         "ranker": ranker,
     }

@@ -7,7 +7,7 @@ from spacy.language import Language
 from spacy.util import registry
 from thinc.api import Model
 
-from .extensions import install_extensions
+from .pipeline.extensions import install_extensions
 
 install_extensions()
 
@@ -40,7 +40,7 @@ def make_augmenter(
     protect: list[str] | None = None,
     seed: int = 0,
 ) -> Callable:
-    from .augment import Augmenter
+    from .augmentation.augmenter import Augmenter
 
     return Augmenter(
         pipeline, n=n, rate=rate, min_score=min_score, protect=protect or [], seed=seed
@@ -89,7 +89,7 @@ def make_lexsub(
     scorer: Callable | None,
 ) -> Callable:
     from .component import LexSub
-    from .settings import Settings
+    from .pipeline.config import Settings
 
     settings = Settings(
         preset, targets, top_k, min_score, exclude, allow_offensive, spelling, seed, method, ranker

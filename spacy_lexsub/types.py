@@ -3,6 +3,13 @@
 from dataclasses import dataclass
 from typing import NamedTuple
 
+# Limits, set well above real use.
+MOST_SUBSTITUTES = 1_000
+MOST_GIVEN_CANDIDATES = 10_000
+LONGEST_TARGET = 500  # characters, for candidates too
+
+PARTS_OF_SPEECH = ("NOUN", "VERB", "ADJ", "ADV")
+
 
 @dataclass(frozen=True)
 class Substitute:
@@ -46,3 +53,9 @@ class Target:
     before: tuple[str, ...] = ()
     after: tuple[str, ...] = ()
     spelling: str = "american"
+    # The capitals that a substitute takes; see lexicon.case.
+    case: str = "lower"
+    # Whether anything may be offered for it. `rank` scores given words all the same.
+    replaceable: bool = True
+    # The chance that it is only a part of a term, name or idiom.
+    bound: float = 0.0

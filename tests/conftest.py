@@ -8,7 +8,7 @@ from hypothesis import HealthCheck, settings
 from typer.testing import CliRunner
 
 from spacy_lexsub.cli import app
-from spacy_lexsub.pipelines import finder_of
+from spacy_lexsub.pipelines import suggester_of
 from tests import tiny
 
 settings.register_profile(
@@ -48,7 +48,7 @@ def real_nlp():
     def make(nlp=None, **config):
         nlp = nlp or spacy.blank("en")
         nlp.add_pipe("lexsub", config={"model": "google-bert/bert-base-uncased", **config})
-        shim = finder_of(nlp).shim
+        shim = suggester_of(nlp).shim
         if not loaded:
             loaded.append(shim.encoder)
         shim._model = loaded[0]
@@ -104,7 +104,7 @@ def count_rows():
     hooks = []
 
     def watch(nlp):
-        layers = finder_of(nlp).load().encoder.model.base_model.encoder.layer
+        layers = suggester_of(nlp).load().encoder.model.base_model.encoder.layer
         counts = [0] * len(layers)
 
         def count(i, module, inputs):

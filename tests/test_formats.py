@@ -6,7 +6,7 @@ import shutil
 import pytest
 import spacy
 
-from spacy_lexsub.pipelines import finder_of
+from spacy_lexsub.pipelines import suggester_of
 
 STATE = """{
   "format": 1,
@@ -41,6 +41,6 @@ def test_a_saved_component_and_its_ranker(tiny_model, tmp_path):
     (tmp_path / "ranker.json").write_text(json.dumps({"format": 1, "about": {}, "stages": stages}))
     nlp = spacy.blank("en")
     lexsub = nlp.add_pipe("lexsub").from_disk(tmp_path)
-    assert finder_of(nlp).method.n_candidates == 7
+    assert suggester_of(nlp).method.n_candidates == 7
     # The length signal of "huge" is 2, so its log-odds are 2 - 3 + 1.
     assert lexsub.rank(nlp.make_doc("a big house")[1], ["huge"])[0].score == pytest.approx(0.5)

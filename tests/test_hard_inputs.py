@@ -55,7 +55,7 @@ def test_unknown_characters(any_preset):
 def test_special_tokens_are_text(any_preset):
     text = "Type [MASK] or [SEP] in the large box."
     assert "big" in ask(any_preset, text, "large")[:3]
-    pieces = lexsub_of(any_preset)._finder.shim.encoder.pieces
+    pieces = lexsub_of(any_preset)._suggester.shim.encoder.pieces
     assert not {pieces.mask_id, *pieces.suffix} & set(pieces.split(text)[0])
 
 

@@ -26,7 +26,7 @@ def augment(
     from spacy.util import minibatch
     from tqdm import tqdm
 
-    from ..augment import Augmenter
+    from ..augmentation.augmenter import Augmenter
     from ..corpus.annotate import check_apart
     from ..corpus.records import Source, read_docbin
     from ..corpus.resuming import atomically

@@ -27,7 +27,7 @@ def benchmark(
 
     from ..evaluation.benchmark import Job, read_texts
     from ..evaluation.benchmark import benchmark as run
-    from ..presets import PRESETS
+    from ..pipeline.presets import PRESETS
 
     lines, threads = read_texts(texts, data, sample), threads or torch.get_num_threads()
     shared: dict[str, object] = {"model.name": model, "model.device": device, "model.dtype": dtype}

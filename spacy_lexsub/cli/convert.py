@@ -18,7 +18,7 @@ def convert(
 
     from ..evaluation.datasets import load_dataset
     from ..evaluation.items import make_span
-    from ..extensions import set_substitutes
+    from ..pipeline.extensions import set_substitutes
 
     if output.suffix != ".spacy":
         raise ValueError(

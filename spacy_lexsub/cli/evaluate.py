@@ -21,10 +21,10 @@ def evaluate(
     """Run a pipeline on a data set and score it. With --output, an interrupted run resumes."""
     from ..evaluation.datasets import load_sample, without_fitting_items
     from ..evaluation.evaluate import evaluate as run
-    from ..pipelines import finder_of
+    from ..pipelines import suggester_of
 
     items = load_sample(dataset, data, sample)
     nlp = options.load()
-    if finder_of(nlp).method.fitted:
+    if suggester_of(nlp).method.fitted:
         items = without_fitting_items(items, data)
     report(run(nlp, items, output, task=task.value, raw=raw, seeds=seeds), output)

@@ -29,7 +29,7 @@ def fit(
 ) -> None:
     """Fit a ranker for a model or a domain, and print its cross-validated figures."""
     from ..evaluation.datasets import load_dataset
-    from ..evaluation.fitting import fit as run
+    from ..training.fitting import fit as run
 
     loaded = [
         load_dataset(name, data).sample(sample) for name in datasets or ("ls07-trial", "swords-dev")

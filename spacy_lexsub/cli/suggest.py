@@ -23,9 +23,9 @@ def suggest(
     ] = None,
 ) -> None:
     """Print the substitutes of a text's words."""
-    from ..extensions import set_substitutes, stored_targets, targets_as_json
+    from ..pipeline.extensions import set_substitutes, stored_targets, targets_as_json
     from ..pipelines import lexsub_of
-    from ..render import render
+    from ..viewer.render import render
 
     text = sys.stdin.read() if text == "-" else text
     nlp = options.load()

@@ -14,8 +14,8 @@ from spacy.language import Language
 from spacy.tokens import Doc, DocBin
 from tqdm import tqdm
 
-from ..extensions import stored_targets, targets_as_json
-from ..pipelines import describe, finder_of
+from ..pipeline.extensions import stored_targets, targets_as_json
+from ..pipelines import describe, suggester_of
 from .records import Record, Source
 from .resuming import Progress, atomically, chained, fingerprint
 
@@ -103,9 +103,9 @@ def annotate(
     nlp: Language, source: Source, output: Path, *, n_process: int, overwrite: bool
 ) -> int:
     """Write JSONL or a DocBin; "-" is standard output. Returns the number of bad records."""
-    finder = finder_of(nlp)
+    suggester = suggester_of(nlp)
     if str(output) == "-":
-        finder.load()
+        suggester.load()
         progress = Progress("")
         _write(nlp, source.records(), sys.stdout.buffer, progress, None, n_process, docbin=False)
         return progress.bad
@@ -125,7 +125,7 @@ def annotate(
     if progress.complete:
         print(f"{output} is already complete.", file=sys.stderr)
         return progress.bad
-    finder.load()  # once, before the workers fork, and before anything is overwritten
+    suggester.load()  # once, before the workers fork, and before anything is overwritten
     output.parent.mkdir(parents=True, exist_ok=True)
     progress.write(state)
     with spool.open("ab") as file:

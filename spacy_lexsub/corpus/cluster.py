@@ -14,7 +14,7 @@ import torch
 from spacy.language import Language
 from tqdm import tqdm
 
-from ..pipelines import describe, finder_of
+from ..pipelines import describe, suggester_of
 from .annotate import START_AGAIN, annotated, as_json, check_apart, complain, json_line
 from .records import Record, Source
 from .resuming import Progress, atomically, chained, fingerprint
@@ -53,7 +53,7 @@ class _Annotator:
     def __init__(self, load: Loader, device: str | None, columns: dict[str, str]) -> None:
         torch.set_num_threads(1)  # an actor is given one core
         self._nlp, self._columns = load(device), columns
-        finder_of(self._nlp).load()
+        suggester_of(self._nlp).load()
 
     def __call__(self, shard: dict[str, Any]) -> dict[str, int]:
         rows = srsly.read_msgpack(shard["input"])
@@ -167,7 +167,7 @@ def annotate_on_ray(
     if shards := [shard for shard in shards if not Path(shard["output"]).exists()]:
         _connect()
         resources = ray.cluster_resources()
-        gpus = finder_of(nlp).shim.cfg["device"] != "cpu" and int(resources.get("GPU", 0))
+        gpus = suggester_of(nlp).shim.cfg["device"] != "cpu" and int(resources.get("GPU", 0))
         done = ray.data.from_items(shards, override_num_blocks=len(shards)).map(
             _Annotator,
             fn_constructor_args=(load, "cuda" if gpus else None, columns),

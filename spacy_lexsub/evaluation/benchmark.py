@@ -16,7 +16,7 @@ from spacy.language import Language
 from spacy.tokens import Span
 
 from ..corpus.records import FORMATS, Source
-from ..pipelines import finder_of, lexsub_of, load_pipeline
+from ..pipelines import lexsub_of, load_pipeline, suggester_of
 from ..text.targets import as_span, select_targets
 from .datasets import NAMES, load_dataset
 
@@ -40,10 +40,12 @@ class Job:
         return load_pipeline(None, self.settings, self.language)
 
     def targets(self, nlp: Language) -> list[Span]:
-        finder = finder_of(nlp)
+        suggester = suggester_of(nlp)
         docs = nlp.pipe(self.texts, disable=[lexsub_of(nlp).name])
         found = [
-            t for doc in docs for t in select_targets(doc, finder.settings.targets, finder.lexicon)
+            t
+            for doc in docs
+            for t in select_targets(doc, suggester.settings.targets, suggester.lexicon)
         ]
         if not found:
             raise ValueError(
@@ -89,10 +91,10 @@ def _figures(targets: int, seconds: float, calls: Sequence[float]) -> Figures:
 
 def time_pipeline(job: Job) -> Figures:
     nlp = job.start()
-    finder = finder_of(nlp)
+    suggester = suggester_of(nlp)
     loading = {
-        "model_load_s": _seconds(lambda: finder.shim.encoder),
-        "tables_load_s": _seconds(finder.load),
+        "model_load_s": _seconds(lambda: suggester.shim.encoder),
+        "tables_load_s": _seconds(suggester.load),
     }
     nlp(_WARM_UP)
     targets = job.targets(nlp)
@@ -115,7 +117,7 @@ def time_fill_mask(job: Job) -> Figures:
     from ..encoder.loading import quietly
 
     nlp = job.start()
-    shim = finder_of(nlp).shim
+    shim = suggester_of(nlp).shim
     with quietly():
         fill = pipeline("fill-mask", shim.name, device=shim.device, dtype=shim.dtype, top_k=10)
     mask = fill.tokenizer.mask_token  # type: ignore[union-attr]
@@ -139,7 +141,7 @@ def benchmark(jobs: Mapping[str, Job], exact_targets: int) -> dict[str, Any]:
     """Each job's figures, and its ratios to the baselines that use the same model."""
     results: dict[str, Figures] = {}
     models = [
-        finder_of(job.start()).shim.name for job in jobs.values()
+        suggester_of(job.start()).shim.name for job in jobs.values()
     ]  # checks every setting first
     for (name, job), model in zip(jobs.items(), models):
         baselines = {kind: f"{kind}:{Path(model).name}" for kind in ("fill_mask", "exact")}

@@ -8,8 +8,8 @@ from pathlib import Path
 
 from spacy.language import Language
 
-from ..finder import Finder
-from ..pipelines import describe, finder_of
+from ..pipeline.suggester import Suggester
+from ..pipelines import describe, suggester_of
 from ..scoring.metrics import Counts, summarise
 from .items import Dataset, Item, prepared_spans
 from .journal import run_resumably
@@ -21,14 +21,14 @@ class System:
     """A pipeline as it is asked about a data set's items."""
 
     nlp: Language
-    finder: Finder
+    suggester: Suggester
     task: str = "generate"
     raw: bool = False
 
     @property
     def batch_size(self) -> int:
         # Exact validation takes seconds an item, and all of a batch is lost if it is interrupted.
-        return 4 if self.finder.method.neighbours is None else 64
+        return 4 if self.suggester.method.neighbours is None else 64
 
     def answer(self, items: Sequence[Item]) -> list[Answer | None]:
         """None for an item that the pipeline fails on."""
@@ -41,27 +41,29 @@ class System:
             return [None]
 
     def _answer(self, items: Sequence[Item]) -> list[Answer]:
-        finder, spans = self.finder, prepared_spans(self.nlp, items, raw=self.raw)
+        suggester, spans = self.suggester, prepared_spans(self.nlp, items, raw=self.raw)
         if self.task == "rank":
-            ranked = finder.rank(spans, [item.candidates for item in items], inflect=True)
+            ranked = suggester.rank(spans, [item.candidates for item in items], inflect=True)
             return [
                 sorted(zip(item.candidates, each.scores.tolist()), key=lambda pair: -pair[1])
                 for item, each in zip(items, ranked)
             ]
         # The paper's method has scored all of its proposals anyway, and HIT needs them.
         top_k = max(
-            10, finder.settings.top_k, 0 if finder.method.fitted else finder.method.n_candidates
+            10,
+            suggester.settings.top_k,
+            0 if suggester.method.fitted else suggester.method.n_candidates,
         )
-        return [[(s.lemma, s.score) for s in found] for found in finder.suggest(spans, top_k)]
+        return [[(s.lemma, s.score) for s in found] for found in suggester.suggest(spans, top_k)]
 
 
-def finder_for(nlp: Language, dataset: Dataset, seed_offset: int = 0) -> Finder:
-    """The pipeline's finder; if it follows the text's spelling, it follows the gold's instead."""
-    finder = finder_of(nlp)
-    spelling = finder.settings.spelling
-    if spelling == "auto" and finder.method.fitted and finder.lexicon.has_relations:
+def suggester_for(nlp: Language, dataset: Dataset, seed_offset: int = 0) -> Suggester:
+    """The pipeline's suggester, following the gold's spelling in place of the text's."""
+    suggester = suggester_of(nlp)
+    spelling = suggester.settings.spelling
+    if spelling == "auto" and suggester.method.fitted and suggester.lexicon.has_relations:
         spelling = dataset.spelling or spelling
-    return finder.varied(spelling=spelling, seed=finder.settings.seed + seed_offset)
+    return suggester.varied(spelling=spelling, seed=suggester.settings.seed + seed_offset)
 
 
 def evaluate(
@@ -72,8 +74,8 @@ def evaluate(
     journals = [Path(f"{stem}.seed{seed}.partial") if stem else None for seed in range(seeds)]
     runs, failures = [], 0
     for seed, journal in enumerate(journals):
-        system = System(nlp, finder_for(nlp, dataset, seed), task, raw)
-        system.finder.load()  # a bad model is an error, not a failed item
+        system = System(nlp, suggester_for(nlp, dataset, seed), task, raw)
+        system.suggester.load()  # a bad model is an error, not a failed item
         settings = [describe(nlp), task, raw, seed]
         answers = run_resumably(dataset.items, system.answer, journal, settings, system.batch_size)
         failures += sum(answer is None for answer in answers.values())

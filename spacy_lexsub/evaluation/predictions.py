@@ -7,7 +7,7 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from ..lexicon import lexicon_for
-from ..presets import is_number
+from ..pipeline.presets import is_number
 from ..scoring.metrics import Counts, gap_counts, pooled_shares, semeval_counts, swords_counts
 from .items import Dataset, Item
 from .readers import parse_lines, read_text

@@ -11,10 +11,10 @@ from dataclasses import replace
 from pathlib import Path
 from typing import Any, TypeVar
 
-from ..lexicon.tables import PARTS_OF_SPEECH
-from ..presets import is_integer, is_number
+from ..pipeline.config import is_word_list
+from ..pipeline.presets import is_integer, is_number
 from ..scoring.metrics import is_single_word
-from ..settings import is_word_list
+from ..types import PARTS_OF_SPEECH
 from .items import Item
 
 T = TypeVar("T")

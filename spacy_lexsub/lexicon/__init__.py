@@ -3,7 +3,7 @@
 from functools import cache
 
 from .base import Lexicon
-from .english import English
+from .en import English
 
 _LEXICONS: dict[str, type[Lexicon]] = {"en": English}
 

@@ -5,7 +5,10 @@ from collections.abc import Iterable, Sequence
 from functools import lru_cache
 from typing import NamedTuple
 
-from .relations import Relations
+import numpy as np
+
+WORD_SIGNALS = ("rarity", "uses", "senses")
+RELATION_SIGNALS = ("shared_neighbours", "opposed", "sibling")
 
 
 class Reading(NamedTuple):
@@ -15,6 +18,31 @@ class Reading(NamedTuple):
     pos: str | None = None
     tag: str | None = None
     weight: float = 1.0
+
+
+class Slot(NamedTuple):
+    """A target's place in its sentence, all in lower case."""
+
+    word: str
+    reading: Reading
+    before: tuple[str, ...]
+    after: tuple[str, ...]
+
+
+class Pairs(NamedTuple):
+    """Candidates for many targets: `lemmas[i]` is one for `readings[owners[i]]`."""
+
+    readings: Sequence[Reading]
+    owners: np.ndarray
+    lemmas: Sequence[str]
+
+
+class Related(NamedTuple):
+    """What a wordnet knows of some Pairs. Senses are padded with zeros."""
+
+    signals: np.ndarray  # [pairs, RELATION_SIGNALS]
+    ties: np.ndarray  # [pairs, senses]: how close the candidate is to each sense of its target
+    priors: np.ndarray  # [readings, senses]: the chance that each sense is the one meant
 
 
 def clean(text: str) -> str:
@@ -58,7 +86,12 @@ class Lexicon:
     def is_negation(self, word: str) -> bool:
         return False
 
-    def is_offensive(self, word: str) -> bool:
+    def offends(self, word: str, lemma: str, slot: Slot) -> bool:
+        """Whether a word is an obscenity, or in this place a slur or a dated label."""
+        return False
+
+    def swaps_group(self, lemma: str, slot: Slot) -> bool:
+        """Whether a lemma would put one group of people in the place of another."""
         return False
 
     def readings(self, word: str, pos: str | None = None) -> Sequence[Reading]:
@@ -93,10 +126,8 @@ class Lexicon:
         """The word in every inflection and spelling."""
         return frozenset([word])
 
-    def fits(
-        self, lemma: str, reading: Reading, before: Sequence[str], after: Sequence[str]
-    ) -> bool:
-        """Whether the words around a target leave room for this lemma."""
+    def fits(self, word: str, lemma: str, slot: Slot) -> bool:
+        """Whether the words around a target leave room for this word."""
         return True
 
     def spelling_of(self, words: Iterable[str]) -> str:
@@ -114,12 +145,18 @@ class Lexicon:
         """Which word of a phrase governs the others, given a part of speech or a tag."""
         return 0 if pos.startswith("V") else len(words) - 1
 
-    def relations(self, reading: Reading) -> Relations | None:
-        return None
+    def neighbours(self, readings: Sequence[Reading]) -> list[list[str]]:
+        """For each reading, the lemmas closest to it in meaning, the closest first."""
+        return [[] for _ in readings]
+
+    def contradicts(self, pairs: Pairs) -> np.ndarray:
+        """Whether each candidate is its target's opposite, or another thing of the same kind."""
+        return np.zeros(len(pairs.lemmas), dtype=bool)
+
+    def relate(self, pairs: Pairs) -> Related:
+        """For a lexicon that has relations."""
+        raise NotImplementedError
 
     def word_signals(self, lemma: str, pos: str | None) -> tuple[float, ...]:
         """The values of WORD_SIGNALS, for a lexicon that has relations."""
         raise NotImplementedError
-
-
-WORD_SIGNALS = ("rarity", "uses", "senses")

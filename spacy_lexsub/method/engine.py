@@ -9,7 +9,7 @@ from spacy_transformers.util import batch_by_length
 
 from ..encoder.encoder import Encoder
 from ..encoder.probes import Sentences
-from ..presets import Method
+from ..pipeline.presets import Method
 from ..types import Target, Window
 from .shortlist import Candidate, Shortlist
 from .validation import validate

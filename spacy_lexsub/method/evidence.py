@@ -10,7 +10,7 @@ from torch.nn.functional import embedding_bag, normalize
 
 from ..encoder.encoder import Encoder
 from ..encoder.probes import Probe, Sentences, mean_rows
-from ..presets import Method
+from ..pipeline.presets import Method
 from .proposal import per_target, proposal_probe, proposal_scores, scores_at
 from .shortlist import Shortlist
 from .words import Words

@@ -4,7 +4,7 @@ from collections.abc import Sequence
 
 from ..encoder.encoder import Encoder
 from ..encoder.probes import Sentences
-from ..presets import Method
+from ..pipeline.presets import Method
 from .evidence import Evidence, Witness
 from .ranker import Ranker
 from .shortlist import Candidate, Shortlist

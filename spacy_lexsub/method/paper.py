@@ -7,7 +7,7 @@ from torch import Tensor
 
 from ..encoder.encoder import Encoder
 from ..encoder.probes import Sentences
-from ..presets import Method
+from ..pipeline.presets import Method
 from .proposal import proposal_probe, proposal_scores, scores_at
 from .shortlist import Candidate, Shortlist
 from .validation import group_for

@@ -9,7 +9,7 @@ from torch import Tensor
 
 from ..encoder.encoder import Encoder
 from ..encoder.probes import Probe
-from ..presets import Method
+from ..pipeline.presets import Method
 from ..types import Target
 from .shortlist import Shortlist
 

@@ -4,9 +4,8 @@ from collections.abc import Sequence
 
 import numpy as np
 
-from ..lexicon.base import WORD_SIGNALS, Lexicon
-from ..lexicon.relations import RELATION_SIGNALS
-from ..lexicon.tables import PARTS_OF_SPEECH
+from ..lexicon.base import RELATION_SIGNALS, WORD_SIGNALS, Lexicon, Pairs
+from ..types import PARTS_OF_SPEECH
 from .shortlist import Shortlist
 
 FORM_SIGNALS = ("phrase", "same_start", "same_end", "length")
@@ -45,18 +44,17 @@ def _add_columns(shortlist: Shortlist, names: Sequence[str], rows: Sequence | np
 
 
 def _add_relations(shortlist: Shortlist, lexicon: Lexicon, lemmas: list[str]) -> None:
-    relations, width = lexicon.relations(shortlist.reading), len(RELATION_SIGNALS)
-    if relations is None or not len(relations.priors):
+    related = lexicon.relate(Pairs([shortlist.reading], np.zeros(len(lemmas), int), lemmas))
+    priors, ties = related.priors[0], related.ties
+    if not priors.any():
         names = (*RELATION_SIGNALS, *SENSE_SIGNALS)
         return _add_columns(shortlist, names, np.zeros((len(lemmas), len(names))))
-    described = np.array([relations.describe(lemma) for lemma in lemmas])
-    _add_columns(shortlist, RELATION_SIGNALS, described[:, :width])
+    _add_columns(shortlist, RELATION_SIGNALS, related.signals)
     # Which sense is meant here? The one whose words the model believes in, leaving out the
     # candidate's own vote. Both are [candidates, senses].
-    ties = described[:, width:]
     votes = shortlist.belief[:, None] * ties
     support = np.maximum(votes[: shortlist.pooled].sum(0) - votes, 0)
-    meant = np.sqrt(relations.priors) * (support + _LEAST_SUPPORT)
+    meant = np.sqrt(priors) * (support + _LEAST_SUPPORT)
     meant /= meant.sum(1, keepdims=True)
-    sums = np.array([ties @ relations.priors, (ties * support).sum(1), (ties * meant).sum(1)])
+    sums = np.array([ties @ priors, (ties * support).sum(1), (ties * meant).sum(1)])
     _add_columns(shortlist, SENSE_SIGNALS, np.sqrt(sums + 1e-6).T)

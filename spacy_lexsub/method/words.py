@@ -3,12 +3,13 @@
 from collections.abc import Collection, Iterable, Sequence
 from functools import lru_cache
 
+import numpy as np
 import torch
 
 from ..encoder.encoder import Encoder
 from ..encoder.pieces import script_of
-from ..lexicon.base import Lexicon, Reading, clean, is_letters, skeleton
-from ..lexicon.case import case_of, recase
+from ..lexicon.base import Lexicon, Pairs, Reading, Slot, clean, is_letters, skeleton
+from ..lexicon.case import recase
 from ..types import Target
 from .shortlist import Candidate, Shortlist
 
@@ -46,7 +47,7 @@ class Words:
 
     def best(self, scores: torch.Tensor, targets: Sequence[Target], k: int) -> list[list[str]]:
         """Each target's k best whole words in its script, from [targets, vocabulary]."""
-        barred = torch.stack([self._barred(script_of(t.text), case_of(t.text)) for t in targets])
+        barred = torch.stack([self._barred(script_of(t.text), t.case) for t in targets])
         values, pieces = scores.masked_fill(barred, -torch.inf).topk(min(k, scores.shape[1]))
         return [
             [self.vocabulary[piece] for piece, value in zip(*row) if value > -torch.inf]
@@ -60,7 +61,7 @@ class Words:
         others = [other for other in best[:30] if other not in own]
         known = Reading((target.lemma or "").lower(), target.pos, target.tag)
         votes = ((other, 1 / (rank + 3)) for rank, other in enumerate(others))
-        return self.lexicon.read(word, known, target.before, votes)
+        return self.lexicon.read(word, known, target.before[-3:], votes)
 
     def candidate(self, text: str, lemma: str, case: str) -> Candidate:
         text = recase(text, case)
@@ -102,9 +103,7 @@ class Words:
 
     def plain(self, shortlist: Shortlist, word: str) -> Candidate:
         target = shortlist.target
-        return self.candidate(
-            word, self.lexicon.lemma(word.lower(), target.pos), case_of(target.text)
-        )
+        return self.candidate(word, self.lexicon.lemma(word.lower(), target.pos), target.case)
 
     def as_proposed(self, shortlist: Shortlist, words: Iterable[str]) -> list[Candidate]:
         """The paper's filter: words stay in the form that the model gave them."""
@@ -115,9 +114,8 @@ class Words:
         """The model's words and then the lexicon's, all in the target's inflection."""
         reading = shortlist.reading
         lemmas = [self._lemma_as(word, reading.pos, reading.tag) for word in words]
-        if relations := self.lexicon.relations(reading):
-            lemmas += relations.neighbours
-        case = case_of(shortlist.target.text)
+        lemmas += self.lexicon.neighbours([reading])[0]
+        case = shortlist.target.case
         found = (
             self._inflected(lemma, reading.tag, case) for lemma in dict.fromkeys(lemmas) if lemma
         )
@@ -127,7 +125,7 @@ class Words:
         self, shortlist: Shortlist, words: Sequence[str], *, inflect: bool
     ) -> list[Candidate]:
         """The user's words as they are spelt, or their forms if they are lemmas to inflect."""
-        reading, case = shortlist.reading, case_of(shortlist.target.text)
+        reading, case = shortlist.reading, shortlist.target.case
         candidates = []
         for word in words:
             text = clean(word)
@@ -155,7 +153,7 @@ class Words:
     def as_scored(self, shortlist: Shortlist, given: Sequence[Candidate]) -> list[Candidate]:
         """The user's words as the fitted stages would have proposed them, so that scores agree."""
         proposed = {candidate.text.lower(): candidate for candidate in shortlist.candidates}
-        case = case_of(shortlist.target.text)
+        case = shortlist.target.case
         scored = []
         for candidate in given:
             text = self._respelt(candidate.text.lower())
@@ -179,17 +177,17 @@ class Offers:
         text = candidate.text.lower()
         if not self._excluded.isdisjoint([lemma, text, *text.replace("-", " ").split()]):
             return False
-        if not self._allow_offensive and (
-            lexicon.is_offensive(lemma) or lexicon.is_offensive(text)
-        ):
+        slot = Slot(target.text.lower(), shortlist.reading, target.before, target.after)
+        if not self._allow_offensive and lexicon.offends(text, lemma, slot):
+            return False
+        if (self._drop_in or not self._allow_offensive) and lexicon.swaps_group(lemma, slot):
             return False
         if not self._drop_in:
             return True
-        relations = lexicon.relations(shortlist.reading)
         return (
-            lexicon.fits(lemma, shortlist.reading, target.before, target.after)
+            lexicon.fits(text, lemma, slot)
             and lexicon.respell(text, target.spelling) is not None
-            and not (relations and relations.is_antonym(lemma))
+            and not lexicon.contradicts(Pairs([slot.reading], np.zeros(1, int), [lemma]))[0]
         )
 
     def written(self, shortlist: Shortlist, candidate: Candidate) -> Candidate:
@@ -200,5 +198,5 @@ class Offers:
             for word in (candidate.text.lower(), candidate.lemma)
         )
         if text != candidate.text.lower():
-            candidate = candidate._replace(text=recase(text, case_of(shortlist.target.text)))
+            candidate = candidate._replace(text=recase(text, shortlist.target.case))
         return candidate._replace(lemma=lemma)

@@ -5,7 +5,7 @@ from typing import Any
 
 from spacy.training import Example
 
-from ..extensions import stored_targets
+from ..pipeline.extensions import stored_targets
 from .metrics import semeval_counts, summarise
 
 _METRICS = ("best", "best_mode", "oot", "oot_mode", "p@1", "p@3", "r@10")

@@ -6,8 +6,7 @@ from spacy.tokens import Doc, Span, Token
 
 from ..encoder.pieces import script_of
 from ..lexicon.base import Lexicon, clean, is_letters
-from ..lexicon.tables import PARTS_OF_SPEECH
-from ..presets import LONGEST_TARGET
+from ..types import LONGEST_TARGET, PARTS_OF_SPEECH
 
 SPAN_KEY = "lexsub"
 TARGET_KINDS = ("content", "all", "none", "spans")

@@ -10,14 +10,15 @@ from spacy_transformers.span_getters import get_sent_spans, get_strided_spans
 
 from ..encoder.pieces import Pieces
 from ..lexicon.base import Lexicon, clean
-from ..presets import LONGEST_TARGET
-from ..types import Target, Window
+from ..lexicon.case import case_of
+from ..types import LONGEST_TARGET, Target, Window
 from .articles import article_before
+from .targets import is_glued
 
 # In tokens. Without sentences, a target has at least the margin on either side, if the Doc does.
 _WINDOW, _STRIDE, _MARGIN = 96, 64, 16
 _LONGEST_SENTENCE = 256
-_WORDS_AROUND = 3
+_WORDS_AROUND = 6
 
 
 class _Split(NamedTuple):
@@ -78,7 +79,25 @@ class Aligner:
             else (None, _phrase_pos(span), None)
         )
         lemma, pos, tag = (value or None for value in known)
-        return Target(window, start, end, text, lemma, pos, tag, before, after, self._spelling)
+        replaceable = (
+            self._pieces.unknown_id not in window.ids[start:end]
+            and any(map(str.isalpha, text))
+            and not is_glued(span)
+        )
+        return Target(
+            window,
+            start,
+            end,
+            text,
+            lemma,
+            pos,
+            tag,
+            before,
+            after,
+            self._spelling,
+            case_of(text),
+            replaceable,
+        )
 
     def _context(self, span: Span) -> Span:
         """The span's sentence, or a window around it if that is unknown or very long."""

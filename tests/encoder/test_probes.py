@@ -2,7 +2,7 @@ import pytest
 import torch
 
 from spacy_lexsub.encoder.probes import Probe
-from spacy_lexsub.pipelines import finder_of, lexsub_of
+from spacy_lexsub.pipelines import lexsub_of, suggester_of
 from spacy_lexsub.types import Window
 from tests import tiny
 from tests.helpers import assert_same_docs
@@ -15,8 +15,8 @@ TEXT = "the old man took a very big box to the small house in the city"
 @torch.inference_mode()
 def test_a_probe_that_holds_the_target_has_the_targets_state(tiny_nlp, family):
     nlp = tiny_nlp(family)
-    encoder = finder_of(nlp).load().encoder
-    target = next(finder_of(nlp).targets([nlp.make_doc(TEXT * 4)[20:21]]))
+    encoder = suggester_of(nlp).load().encoder
+    target = next(suggester_of(nlp).targets([nlp.make_doc(TEXT * 4)[20:21]]))
     sentences = encoder.encode([Window(target.window.ids[:5], ()), target.window])
     own = target.window.ids[target.start : target.end]
     probe = Probe(1, target.start, target.end, own, target.window.words[:3])
@@ -27,7 +27,7 @@ def test_a_probe_that_holds_the_target_has_the_targets_state(tiny_nlp, family):
 
 @torch.inference_mode()
 def test_probes_equal_one_sequence_under_a_plain_attention_mask(tiny_nlp, tiny_model):
-    reference, encoder = Reference(tiny_model()), finder_of(tiny_nlp()).load().encoder
+    reference, encoder = Reference(tiny_model()), suggester_of(tiny_nlp()).load().encoder
     ids = reference.sequence(TEXT.split())[0][0].tolist()
     n, new = len(ids), reference.pieces("large")
     # The candidate at position 7, with copies of the words at 3 and 8.
@@ -67,7 +67,7 @@ def test_cost_is_linear(tiny_nlp, count_rows, as_one_doc):
 @pytest.mark.parametrize("preset", ["paper", "fast", "default"])
 def test_the_row_budget_changes_nothing(tiny_nlp, preset):
     roomy, tight = tiny_nlp(preset=preset), tiny_nlp(preset=preset)
-    finder_of(tight).load().encoder.row_budget = 24
+    suggester_of(tight).load().encoder.row_budget = 24
     texts = [TEXT, "a big dog", "she likes cold water"]
     for pair in zip(roomy.pipe(texts), tight.pipe(texts), strict=True):
         assert_same_docs(*pair)
@@ -94,7 +94,7 @@ needs_gpu = pytest.mark.skipif(not torch.cuda.is_available(), reason="needs a GP
 def test_a_gpu_gives_the_cpus_results(tiny_nlp, tiny_model, family, preset):
     gpu = tiny_nlp(preset=preset, model={"name": tiny_model(family), "device": "cuda"})
     assert_same_docs(gpu(TEXT), tiny_nlp(family, preset=preset)(TEXT))
-    assert finder_of(gpu).shim.encoder.embeddings.is_cuda
+    assert suggester_of(gpu).shim.encoder.embeddings.is_cuda
 
 
 @pytest.mark.parametrize("device", ["cpu", pytest.param("cuda", marks=needs_gpu)])
@@ -106,7 +106,7 @@ def test_half_precision(tiny_nlp, tiny_model, device, dtype):
     )
     target = full.make_doc(TEXT)[6]
     expected, found = (lexsub_of(nlp).rank(target, ["large"])[0].score for nlp in (full, half))
-    assert finder_of(half).shim.encoder.embeddings.dtype == getattr(torch, dtype)
+    assert suggester_of(half).shim.encoder.embeddings.dtype == getattr(torch, dtype)
     assert found == pytest.approx(expected, abs=0.05)
     assert len(lexsub_of(half).suggest(target)) == 10
 

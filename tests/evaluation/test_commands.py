@@ -246,7 +246,7 @@ def test_benchmark_gives_every_system_the_same_targets(run, tiny_model, tmp_path
 
 def test_the_reproduction_equals_plain_evaluation(needs, run, tiny_nlp, tiny_model):
     needs(spacy.util.is_package("matplotlib"), "the plots extra")
-    from spacy_lexsub.experiments.reproduce import Scorer, results
+    from scripts.experiments.reproduce import Scorer, results
 
     dataset = datasets.load_dataset(str(SAMPLE), ROOT)
     stored = Scorer(tiny_nlp(preset="paper", method={"neighbours": 3}), 2)(dataset.items)

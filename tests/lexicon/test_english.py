@@ -1,7 +1,7 @@
 import pytest
 
 from spacy_lexsub.lexicon import lexicon_for
-from spacy_lexsub.lexicon.base import Reading
+from spacy_lexsub.lexicon.base import Reading, Slot
 
 ENGLISH = lexicon_for("en")
 
@@ -53,8 +53,11 @@ def test_a_shared_word_keeps_its_spelling():
 
 
 def test_offensive_words():
-    assert all(map(ENGLISH.is_offensive, ["fuck up", "shitting", "bitches", "goddamn", "wetback"]))
-    assert not any(map(ENGLISH.is_offensive, ["kill", "queen", "tool", "love", "assess"]))
+    def offends(word):
+        return ENGLISH.offends(word, word, Slot("thing", Reading("thing"), (), ()))
+
+    assert all(map(offends, ["fuck up", "shitting", "bitches", "goddamn", "wetback"]))
+    assert not any(map(offends, ["kill", "queen", "tool", "love", "assess"]))
 
 
 def test_relations():

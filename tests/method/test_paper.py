@@ -6,7 +6,7 @@ import torch
 from spacy.tokens import Doc
 
 from spacy_lexsub.method.proposal import dropout_mask, proposal_scores
-from spacy_lexsub.pipelines import finder_of, lexsub_of
+from spacy_lexsub.pipelines import lexsub_of, suggester_of
 from spacy_lexsub.types import Target, Window
 from tests import tiny
 from tests.helpers import WINE
@@ -18,7 +18,7 @@ CANDIDATES = ["large", "strongly", "put up with"]
 
 def check_against_reference(nlp, reference, words, k, proposer="dropout", depth=None):
     doc = Doc(nlp.vocab, words, sent_starts=[True] + [False] * (len(words) - 1))
-    target = next(finder_of(nlp).targets([doc[k : k + 1]]))
+    target = next(suggester_of(nlp).targets([doc[k : k + 1]]))
     width = reference.model.get_input_embeddings().embedding_dim
     keep = {"dropout": torch.tensor(dropout_mask(target, width, 0.3, 0)), "keep": 1.0, "mask": None}
     found = lexsub_of(nlp).rank(doc[k], CANDIDATES) + lexsub_of(nlp).suggest(doc[k], top_k=2)

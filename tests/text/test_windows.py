@@ -4,7 +4,7 @@ from hypothesis import example, given
 from hypothesis import strategies as st
 from spacy.tokens import Doc
 
-from spacy_lexsub.pipelines import finder_of, lexsub_of
+from spacy_lexsub.pipelines import lexsub_of, suggester_of
 from spacy_lexsub.text.targets import as_span
 from tests import tiny
 from tests.helpers import assert_same
@@ -29,8 +29,8 @@ TEXTS = st.lists(st.sampled_from(FRAGMENTS) | st.text(max_size=5), max_size=15).
 
 
 def seen_by_encoder(nlp, target):
-    found = next(finder_of(nlp).targets([as_span(target)]))
-    return finder_of(nlp).shim.encoder.pieces._backend.decode(found.window.ids)
+    found = next(suggester_of(nlp).targets([as_span(target)]))
+    return suggester_of(nlp).shim.encoder.pieces._backend.decode(found.window.ids)
 
 
 @pytest.fixture(scope="module", params=["bert", "roberta", "xlm-roberta"])
@@ -42,12 +42,15 @@ def any_tokenizer(tiny_nlp, request):
 @example(text="big House")
 @example(text="big  House   dog")
 def test_any_text_is_unchanged_and_each_target_has_its_own_pieces(any_tokenizer, text):
-    doc, finder = any_tokenizer(text), finder_of(any_tokenizer)
+    doc, suggester = any_tokenizer(text), suggester_of(any_tokenizer)
     assert doc.text == text
     assert [t.text for t in doc] == [t.text for t in any_tokenizer.make_doc(text)]
     for token in doc:
         if token._.substitutes:
-            target, pieces = next(finder.targets([as_span(token)])), finder.shim.encoder.pieces
+            target, pieces = (
+                next(suggester.targets([as_span(token)])),
+                suggester.shim.encoder.pieces,
+            )
             found, own = (
                 "".join(map(pieces._backend.id_to_token, ids)).replace("##", "").lstrip("Ġ▁")
                 for ids in (
@@ -75,9 +78,9 @@ def test_every_token_of_a_long_doc_has_context_on_both_sides(tiny_nlp, sentences
     nlp = tiny_nlp(targets="none")
     if sentences:
         nlp.add_pipe("sentencizer", first=True)
-    doc, finder = nlp(filler * 400), finder_of(nlp)
-    targets = list(finder.targets([as_span(token) for token in doc]))
-    own = finder.shim.encoder.pieces.of_word(filler.strip())
+    doc, suggester = nlp(filler * 400), suggester_of(nlp)
+    targets = list(suggester.targets([as_span(token) for token in doc]))
+    own = suggester.shim.encoder.pieces.of_word(filler.strip())
     assert all(t.window.ids[t.start : t.end] == own and len(t.window.ids) <= 120 for t in targets)
     assert all(t.start > 15 and len(t.window.ids) - t.end > 15 for t in targets[16:-16])
 

@@ -1,0 +1,1 @@
+"""Variants of texts and Docs, for training data."""

@@ -1,0 +1,204 @@
+"""Makes variants of annotated Docs, for `spacy train` and for `lexsub augment`."""
+
+import hashlib
+import random
+from collections.abc import Iterator, Sequence
+from functools import cached_property
+
+from spacy.language import Language
+from spacy.tokens import Doc, Span, Token
+from spacy.training import Example
+
+from ..editing.replace import replace
+from ..lexicon import lexicon_for
+from ..lexicon.base import clean
+from ..pipeline.config import is_word_list
+from ..pipeline.extensions import stored_targets
+from ..pipeline.presets import PRESETS, is_integer, is_number
+from ..pipelines import load_pipeline
+from ..text.articles import article_before
+from ..text.targets import SPAN_KEY, is_content, is_word
+from ..types import Substitute
+
+_TRIES_PER_VARIANT = 8
+# A few kilobytes each. Past this many Docs, the encoder runs again for those not kept.
+_MOST_CACHED_DOCS = 500_000
+
+# Token ranges, each with the substitutes that may be drawn for it.
+Choices = list[tuple[int, int, list[Substitute]]]
+
+
+class Augmenter:
+    """Yields each example, and then up to n variants of it, drawn afresh on every call."""
+
+    def __init__(
+        self,
+        pipeline: str | Language | None,
+        *,
+        n: int,
+        rate: float,
+        min_score: float,
+        protect: Sequence[str],
+        seed: int,
+    ) -> None:
+        for name, value, valid, expected in (
+            ("n", n, is_integer(n, 1, 1000), "a whole number from 1 to 1,000"),
+            ("rate", rate, is_number(rate, 1e-9, 1), "a share above 0 and at most 1"),
+            ("min_score", min_score, is_number(min_score), "a number"),
+            ("protect", protect, is_word_list(protect), "a list of words"),
+        ):
+            if not valid:
+                raise ValueError(f"The augmenter's {name} is {value!r}. Use {expected}.")
+        self._pipeline, self._n, self._rate, self._min_score = pipeline, n, rate, min_score
+        self._protect, self._seed = protect, seed
+        self._language = "en"
+        self._choices: dict[bytes, Choices] = {}
+        self._calls = 0
+
+    def __call__(self, nlp: Language, example: Example) -> Iterator[Example]:
+        yield example
+        gold = example.reference
+        preprocessed = [t.text for t in example.predicted] == [t.text for t in gold] and (
+            [t.text for t in nlp.make_doc(gold.text)] != [t.text for t in gold]
+        )
+        for variant in next(self.variants([gold])):
+            words, spaces = [t.text for t in variant], [bool(t.whitespace_) for t in variant]
+            # The predicted side is tokenised as the corpus tokenised the original.
+            predicted = (
+                Doc(nlp.vocab, words, spaces) if preprocessed else nlp.make_doc(variant.text)
+            )
+            yield Example(predicted, variant)
+
+    def variants(self, docs: Sequence[Doc]) -> Iterator[list[Doc]]:
+        """For each Doc, up to n variants that differ from it and from each other."""
+        for doc, choices in zip(docs, self._find_choices(docs)):
+            self._calls += 1
+            generator = random.Random(f"{self._seed} {self._calls}")
+            free = _free_tokens(doc, self._protected)
+            open_ = [
+                (doc[a:b], found) for a, b, found in choices if self._may_change(doc[a:b], free)
+            ]
+            variants: dict[str, Doc] = {}
+            for _ in range(_TRIES_PER_VARIANT * self._n if open_ else 0):
+                variant = replace(doc, self._draw(open_, doc, generator))
+                if variant.text != doc.text:
+                    variants.setdefault(variant.text, variant)
+                if len(variants) == self._n:
+                    break
+            yield list(variants.values())
+
+    def _may_change(self, span: Span, free: list[bool]) -> bool:
+        # Repairing an article must not touch a label either.
+        article = article_before(span, lexicon_for(span.doc.lang_))
+        crosses = any(token.is_sent_start for token in span[1:])
+        return (
+            all(free[span.start : span.end])
+            and not crosses
+            and (article is None or free[article.i])
+        )
+
+    def _draw(
+        self, choices: list[tuple[Span, list[Substitute]]], doc: Doc, generator: random.Random
+    ) -> dict[Token | Span, str | Substitute]:
+        wanted = max(1, int(self._rate * sum(map(is_word, doc)) + generator.random()))
+        drawn: dict[Token | Span, str | Substitute] = {}
+        taken: set[int] = set()
+        for span, found in generator.sample(choices, len(choices)):
+            if len(drawn) < wanted and taken.isdisjoint(range(span.start, span.end)):
+                taken.update(range(span.start, span.end))
+                (drawn[span],) = generator.choices(found, [max(s.score, 1e-6) for s in found])
+        return drawn
+
+    @cached_property
+    def _protected(self) -> set[tuple[str, ...]]:
+        lexicon = lexicon_for(self._language)
+        return {
+            tuple(form.split())
+            for word in self._protect
+            for form in lexicon.forms(clean(word).lower())
+        }
+
+    @cached_property
+    def _nlp(self) -> Language:
+        if isinstance(self._pipeline, Language):
+            return self._pipeline
+        if self._pipeline is None:
+            raise ValueError(
+                "A Doc has no stored substitutes, and the augmenter has no pipeline. Name a preset "
+                "or a saved pipeline, or run `lexsub annotate` on the corpus first."
+            )
+        if self._pipeline in PRESETS:
+            return load_pipeline(None, {"preset": self._pipeline}, self._language)
+        return load_pipeline(self._pipeline)
+
+    def _find_choices(self, docs: Sequence[Doc]) -> list[Choices]:
+        """From what is stored on a Doc, or else from the pipeline, which sees each Doc once."""
+        found: dict[int, Choices] = {}
+        waiting = []
+        for i, doc in enumerate(docs):
+            self._language = doc.lang_ or self._language
+            stored = list(stored_targets(doc))
+            if stored or (self._pipeline is None and not self._has_targets(doc)):
+                found[i] = self._usable(stored)
+            elif (known := self._choices.get(_digest(doc))) is not None:
+                found[i] = known
+            else:
+                waiting.append(i)
+        if waiting:
+            copies = self._nlp.pipe(self._copy(docs[i]) for i in waiting)
+            for i, copy in zip(waiting, copies, strict=True):
+                found[i] = self._usable(
+                    [pair for pair in stored_targets(copy) if len(copy) == len(docs[i])]
+                )
+                if len(self._choices) < _MOST_CACHED_DOCS:
+                    self._choices[_digest(docs[i])] = found[i]
+        return [found[i] for i in range(len(docs))]
+
+    def _has_targets(self, doc: Doc) -> bool:
+        return any(
+            is_word(token) and is_content(token, lexicon_for(self._language)) for token in doc
+        )
+
+    def _copy(self, doc: Doc) -> Doc:
+        """The gold tokens and annotations, for the pipeline to write on."""
+        return Doc(self._nlp.vocab).from_bytes(doc.to_bytes(exclude=["user_data", "tensor"]))
+
+    def _usable(self, targets: list[tuple[Span, list[Substitute]]]) -> Choices:
+        lexicon = lexicon_for(self._language)
+        choices = []
+        for span, substitutes in targets:
+            # A substitute of as many words keeps every token's gold tag and head true.
+            tagged = any(token.tag or token.pos or token.has_dep() for token in span)
+            kept = [
+                each
+                for each in substitutes
+                if each.score >= self._min_score
+                and not lexicon.is_negation(each.text.lower())
+                and not (span[0].is_lower and not each.text.islower())
+                and not (tagged and each.text.count(" ") + 1 != len(span))
+            ]
+            if kept:
+                choices.append((span.start, span.end, kept))
+        return choices
+
+
+def _digest(doc: Doc) -> bytes:
+    columns = doc.to_array(["ORTH", "SPACY", "TAG", "POS", "LEMMA", "ENT_TYPE", "SENT_START"])
+    asked = [(span.start, span.end) for span in doc.spans.get(SPAN_KEY, ())]
+    return hashlib.blake2b(columns.tobytes() + repr(asked).encode(), digest_size=16).digest()
+
+
+def _free_tokens(doc: Doc, protected: set[tuple[str, ...]]) -> list[bool]:
+    """Whether each token is outside every entity, labelled span, negation and protected word."""
+    lexicon = lexicon_for(doc.lang_)
+    words = [clean(token.lower_) for token in doc]
+    free = [not token.ent_type and not lexicon.is_negation(word) for token, word in zip(doc, words)]
+    for key, group in doc.spans.items():
+        for span in group:
+            if span.label or key != SPAN_KEY:
+                free[span.start : span.end] = [False] * len(span)
+    for length in set(map(len, protected)):
+        for i in range(len(words) - length + 1):
+            if tuple(words[i : i + length]) in protected:
+                free[i : i + length] = [False] * length
+    return free

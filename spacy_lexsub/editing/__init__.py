@@ -1,0 +1,1 @@
+"""Putting substitutes into a Doc."""

@@ -1,0 +1,1 @@
+"""What the component is made of: its settings, presets, suggester and storage."""

@@ -1,0 +1,164 @@
+import pytest
+import spacy
+from spacy.tokens import Doc, DocBin, Span
+from spacy.training import Example
+
+from spacy_lexsub import Substitute
+from spacy_lexsub.augmentation.augmenter import Augmenter
+from tests.helpers import ROOT, python
+
+NLP = spacy.blank("en")
+
+
+def augmenter(pipeline, **settings):
+    return Augmenter(
+        pipeline, **{"n": 5, "rate": 1.0, "min_score": 0.2, "protect": [], "seed": 0} | settings
+    )
+
+
+def variants(augment, doc):
+    original, *others = augment(NLP, Example(NLP.make_doc(doc.text), doc))
+    assert original.reference is doc
+    return others
+
+
+def stored(text, **lists):
+    doc = NLP(text)
+    for token in doc:
+        if token.text in lists:
+            token._.substitutes = [
+                Substitute(word, score, word) for word, score in lists[token.text].items()
+            ]
+    return doc
+
+
+def test_missing_labels_stay_missing(nlp):
+    example = Example.from_dict(
+        NLP("Ana likes big cities"), {"entities": ["U-PER", "O", None, None]}
+    )
+    found = variants(augmenter(nlp, min_score=0.45), example.reference)
+    assert len(found) == 5
+    for each in found:
+        assert each.reference[0].text == "Ana"
+        assert [t.ent_iob_ for t in each.reference] == ["B", "O", "", ""]
+
+
+def test_no_name_slips_in_and_no_negation_changes(nlp):
+    for each in variants(augmenter(nlp, n=30, min_score=0), NLP("They left the city.")):
+        assert each.text[1:].islower()
+    doc = stored(
+        "never often",
+        never={"always": 1},
+        often={"never": 1, "not much": 1, "London": 1, "much": 0.5},
+    )
+    assert [each.text for each in variants(augmenter(None), doc)] == ["never much"]
+
+
+def test_entities_spans_and_protected_words_are_left_alone():
+    words = ["red", "green", "blue", "dogs", "ice", "cream", "old", "free"]
+    doc = stored(
+        "red green blue dogs ice cream an old free", **{word: {"new": 1} for word in words}
+    )
+    doc.ents = [Span(doc, 0, 1, "X"), Span(doc, 6, 7, "X")]
+    doc.spans["sc"] = [Span(doc, 1, 3, "Y")]
+    (variant,) = variants(augmenter(None, protect=["Dog", "ice cream"]), doc)
+    assert variant.text == "red green blue dogs ice cream an old new"
+
+
+def test_draws_follow_the_scores_above_the_floor():
+    doc, augment = stored("big", big={"large": 0.9, "huge": 0.3, "fat": 0.1}), augmenter(None, n=1)
+    drawn = [variants(augment, doc)[0].text for _ in range(200)]
+    assert set(drawn) == {"large", "huge"} and 130 < drawn.count("large") < 170
+
+
+def test_the_rate_and_no_duplicates():
+    doc = stored("big " * 20, big={"large": 1})
+    found = variants(augmenter(None, rate=0.25), doc)
+    assert len({each.text for each in found}) == 5
+    assert all(each.text.count("large") == 5 for each in found)
+
+
+def test_gold_tokens_are_kept_and_the_encoder_runs_once(tiny_nlp, count_rows):
+    pipeline = tiny_nlp()
+    doc = Doc(NLP.vocab, ["New York's", "big", "old", "house"], tags=list("ABBC"))
+    augment, rows = augmenter(pipeline, min_score=0, n=2), count_rows(pipeline)
+    first, cost = variants(augment, doc), rows[0]
+    second = variants(augment, doc.copy())
+    assert rows[0] == cost > 0 and doc.user_data == {}
+    assert {each.text for each in first} != {each.text for each in second}
+    for each in first + second:
+        assert each.reference[0].text == "New York's" and [t.tag_ for t in each.reference] == list(
+            "ABBC"
+        )
+
+
+def test_bad_settings():
+    with pytest.raises(ValueError, match="rate is 15"):
+        augmenter(None, rate=15)
+    with pytest.raises(ValueError, match="no stored substitutes"):
+        variants(augmenter(None), NLP("a big house"))
+
+
+@pytest.fixture
+def corpus(tmp_path):
+    docs = [NLP(f"{name} bought a big house") for name in ("Ana", "Ben", "Eve")]
+    for doc in docs:
+        doc.ents = [Span(doc, 0, 1, "PER")]
+    DocBin(docs=docs).to_disk(tmp_path / "train.spacy")
+    return tmp_path / "train.spacy"
+
+
+def test_the_command(cli, corpus, tiny_model):
+    def run(name, seed):
+        cli(
+            "augment",
+            corpus,
+            corpus.parent / name,
+            "--n",
+            2,
+            "--seed",
+            seed,
+            "--model",
+            tiny_model(),
+            "--min-score",
+            0,
+        )
+        return list(DocBin().from_disk(corpus.parent / name).get_docs(NLP.vocab))
+
+    docs = run("a.spacy", 0)
+    assert len({doc.text for doc in docs}) == 9
+    assert [doc.ents[0].text for doc in docs] == ["Ana"] * 3 + ["Ben"] * 3 + ["Eve"] * 3
+    assert (
+        [d.text for d in run("b.spacy", 0)]
+        == [d.text for d in docs]
+        != [d.text for d in run("c.spacy", 1)]
+    )
+    assert "the input" in cli("augment", corpus, corpus, code=1).output
+
+
+def test_spacy_train_sees_new_variants_in_each_epoch(corpus, tmp_path):
+    (tmp_path / "spy.py").write_text("""
+from spacy_lexsub.augmentation.augmenter import Augmenter
+call = Augmenter.__call__
+def spy(self, nlp, example):
+    for each in call(self, nlp, example):
+        print("SEEN", each.text)
+        yield each
+Augmenter.__call__ = spy
+""")
+    output = python(
+        *("-m", "spacy", "train", ROOT / "configs/augment-ner.cfg", "--code", tmp_path / "spy.py"),
+        *(
+            "--paths.train",
+            corpus,
+            "--paths.dev",
+            corpus,
+            "--output",
+            tmp_path / "out",
+            "--training.max_steps",
+            4,
+            "--training.max_epochs=-1",
+        ),
+    )
+    assert len({line for line in output.splitlines() if line.startswith("SEEN Ana")}) > 3
+    assert spacy.load(tmp_path / "out/model-last").pipe_names == ["ner"]
