@@ -11,6 +11,7 @@ from dataclasses import replace
 from pathlib import Path
 from typing import Any, TypeVar
 
+from ..corpus.decoding import AS_WINDOWS_1252, decode
 from ..pipeline.config import is_word_list
 from ..pipeline.presets import is_integer, is_number
 from ..scoring.metrics import is_single_word
@@ -23,13 +24,7 @@ _POS = {"n": "NOUN", "v": "VERB", "a": "ADJ", "j": "ADJ", "r": "ADV"}
 
 def read_text(path: Path) -> str:
     """UTF-8 or UTF-16, where the benchmarks' stray bytes are taken as Windows-1252."""
-    data = path.read_bytes()
-    if data[:2] in (b"\xff\xfe", b"\xfe\xff"):
-        return data.decode("utf-16", "replace")
-    text = data.decode("utf-8-sig", "surrogateescape")
-    return re.sub(
-        "[\udc80-\udcff]", lambda m: bytes([ord(m[0]) & 255]).decode("cp1252", "replace"), text
-    )
+    return decode(path.read_bytes(), errors=AS_WINDOWS_1252)
 
 
 def parse_lines(path: Path, parse: Callable[[str], T], expected: str) -> Iterator[T]:
