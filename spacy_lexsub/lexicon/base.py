@@ -9,6 +9,7 @@ import numpy as np
 
 WORD_SIGNALS = ("rarity", "uses", "senses")
 RELATION_SIGNALS = ("shared_neighbours", "opposed", "sibling")
+FRAME_SIGNALS = ("next_fit", "previous_fit", "frame_likeness", "seen_beside", "frame_doubt")
 
 
 class Reading(NamedTuple):
@@ -94,6 +95,10 @@ class Lexicon:
         """Whether a lemma would put one group of people in the place of another."""
         return False
 
+    def names_group(self, word: str, before: Sequence[str], after: Sequence[str]) -> bool:
+        """Whether a word here names people by race, faith, sex, disability or the like."""
+        return False
+
     def readings(self, word: str, pos: str | None = None) -> Sequence[Reading]:
         """The ways to read a word, likeliest first; given `pos`, there is at least one."""
         return (Reading(word, pos),)
@@ -129,6 +134,10 @@ class Lexicon:
     def fits(self, word: str, lemma: str, slot: Slot) -> bool:
         """Whether the words around a target leave room for this word."""
         return True
+
+    def frame_signals(self, word: str, lemma: str, slot: Slot) -> tuple[float, ...]:
+        """The values of FRAME_SIGNALS: how well a word goes with those around the target."""
+        return (0.0,) * len(FRAME_SIGNALS)
 
     def spelling_of(self, words: Iterable[str]) -> str:
         return "american"
