@@ -11,7 +11,7 @@ vars:
   version: "0.1.0"
   # Where `fit` writes; the default replaces the shipped rankers.
   rankers: "spacy_lexsub/method/rankers"
-  # Where Debian's wordnet-base and scowl put their files.
+  # Where Debian's wordnet-base, wordnet-sense-index and scowl put their files.
   wordnet: "/usr/share/wordnet"
   scowl: "/usr/share/dict/scowl"
   # `reproduce`. For all of it, exact and on bert-large, see docs/reproduction.md.

@@ -82,16 +82,16 @@ def read_synsets(folder: Path) -> dict[Key, Synset]:
 def read_senses(folder: Path) -> dict[str, list[tuple[Key, int]]]:
     """Each lemma's synsets in WordNet's order, with how often each was tagged in SemCor."""
     counts = {}
-    for line in _lines(folder / "cntlist.rev"):
-        key, number, count = line.split()
+    # cntlist.rev has the same counts, but under the sense numbers of an older WordNet.
+    for line in _lines(folder / "index.sense"):
+        key, offset, _, count = line.split()
         lemma, rest = key.split("%")
-        counts[lemma, _POS_OF_SENSE_KEY[rest[0]], int(number)] = int(count)
+        counts[lemma, _POS_OF_SENSE_KEY[rest[0]], offset] = int(count)
     senses: dict[str, list[tuple[Key, int]]] = {}
     for pos, name in _FILES.items():
         for line in _lines(folder / f"index.{name}"):
             lemma, _, n_senses, *fields = line.split()
             senses.setdefault(lemma.replace("_", " "), []).extend(
-                ((pos, offset), counts.get((lemma, pos, number), 0))
-                for number, offset in enumerate(fields[-int(n_senses) :], 1)
+                ((pos, offset), counts[lemma, pos, offset]) for offset in fields[-int(n_senses) :]
             )
     return senses
