@@ -14,6 +14,17 @@ ENGLISH = lexicon_for("en")
         ("baby-sit", "VBG", "baby-sitting"),
         ("point of view", "NNS", "points of view"),
         ("field mouse", "NNS", "field mice"),
+        ("passer-by", "NNS", "passers-by"),
+        ("mother-in-law", "NNS", "mothers-in-law"),
+        ("runner-up", "NNS", "runners-up"),
+        ("man-of-war", "NNS", "men-of-war"),
+        ("bride-to-be", "NNS", "brides-to-be"),
+        ("attorney general", "NNS", "attorneys general"),
+        ("court-martial", "NNS", "courts-martial"),
+        ("major general", "NNS", "major generals"),
+        ("cover-up", "NNS", "cover-ups"),
+        ("stay-at-home", "NNS", "stay-at-homes"),
+        ("heart-to-heart", "NNS", "heart-to-hearts"),
         ("sheep", "NNS", "sheep"),
         ("information", "NNS", None),
         ("goods", "NN", None),
@@ -64,3 +75,7 @@ def test_relations():
     big = ENGLISH.relations(Reading("big", "ADJ"))
     assert {"large", "huge"} <= set(big.neighbours) and "small" not in big.neighbours
     assert [big.is_antonym(word) for word in ("small", "tiny", "large")] == [True, True, False]
+
+
+def test_senses_keep_their_own_counts():
+    assert ENGLISH._uses("several", "ADJ") == [112, 16, 10]

@@ -8,6 +8,7 @@ from functools import cached_property, lru_cache
 
 from ..base import Lexicon, Reading, skeleton
 from . import grammar
+from .compounds import PARTICLES, split_at_head
 from .tables import (
     BASE_TAG,
     ENGLISH,
@@ -128,8 +129,13 @@ class Dictionary(Lexicon):
             for reading in self._readings(rest)
             if reading.tag == tag[:2]
         ]
+        if phrase.endswith("s") and phrase[:-1].rpartition("-")[2] in PARTICLES:
+            singular = [r for r in self._readings(phrase[:-1]) if r.tag == "NN"]
+            readings += [
+                r._replace(tag="NNS", weight=r.weight * _TAG_SHARE["NNS"]) for r in singular
+            ]
         for pos in ("NOUN", "VERB"):
-            left, head, right = _split_at_head(phrase, pos)
+            left, head, right = split_at_head(phrase, pos, self._readings)
             for reading in self._readings(head):
                 if reading.pos == pos:
                     lemma = left + reading.lemma + right
@@ -224,7 +230,7 @@ class Dictionary(Lexicon):
             return own[0] if own else lemma if graded else f"{_DEGREE_WORD[tag]} {lemma}"
         if pos not in ("NOUN", "VERB"):
             return None if self._is_graded(lemma, pos) and not force else lemma
-        left, head, right = _split_at_head(lemma, pos)
+        left, head, right = split_at_head(lemma, pos, self._readings)
         plural = pos == "NOUN" and (
             head in grammar.UNMARKED_PLURALS
             or any(r.tag == "NNS" and r.lemma != head for r in self._readings(head))
@@ -233,6 +239,8 @@ class Dictionary(Lexicon):
             return None if plural and not force else lemma
         if plural:
             return lemma
+        if pos == "NOUN" and left.endswith("-") and not right and head in PARTICLES:
+            return lemma + "s"
         forms = self._tagged_forms(head)
         if head == "be" and tag == "VBD" and not force:
             return None  # "was" or "were" depends on a subject that is not known here
@@ -276,17 +284,3 @@ class Dictionary(Lexicon):
                 elif flags == foreign:
                     return None
         return "".join(parts)
-
-
-def _split_at_head(phrase: str, pos: str) -> tuple[str, str, str]:
-    """The word of a phrase that is inflected, with the text on either side of it."""
-    if phrase.isalpha():
-        return "", phrase, ""
-    words = phrase.split(" ")
-    at = 0
-    if pos == "NOUN":
-        prepositions = (i for i, word in enumerate(words) if i and word in grammar.PREPOSITIONS)
-        at = next(prepositions, len(words)) - 1
-    prefix, hyphen, head = words[at].rpartition("-")
-    left = "".join(word + " " for word in words[:at]) + prefix + hyphen
-    return left, head, "".join(" " + word for word in words[at + 1 :])
