@@ -23,7 +23,9 @@ class Task(StrEnum):
 
 DatasetName = Annotated[
     str,
-    typer.Argument(help="ls07-trial, ls07-test, coinco-test, swords-dev, swords-test, or a path"),
+    typer.Argument(
+        help="ls07-trial, ls07-test, coinco-dev, coinco-test, swords-dev, swords-test, or a path"
+    ),
 ]
 Data = Annotated[Path, Option(help="Folder of the named data sets' files")]
 Metrics = Annotated[

@@ -11,6 +11,11 @@ from .items import Dataset, Item
 NAMES = {
     "ls07-trial": ("lst_trial.preprocessed", "lst_trial.gold", "lst.gold.candidates"),
     "ls07-test": ("lst_test.preprocessed", "lst_test.gold", "lst.gold.candidates"),
+    "coinco-dev": (
+        "coinco_dev.no_problematic.preprocessed",
+        "coinco_all.no_problematic.gold",
+        "coinco.no_problematic.candidates",
+    ),
     "coinco-test": (
         "coinco_test.no_problematic.preprocessed",
         "coinco_all.no_problematic.gold",
@@ -23,6 +28,7 @@ NAMES = {
 MD5 = {
     "coinco.no_problematic.candidates": "4cc7251824c495aad3683816f7c10e2b",
     "coinco_all.no_problematic.gold": "3464780f988bb89fd595a552e2500dda",
+    "coinco_dev.no_problematic.preprocessed": "5f2439a8b4ee4b0a98b078f6bdc17c54",
     "coinco_test.no_problematic.preprocessed": "74004890ee5ec8ff4a663e53d6e2c482",
     "lst.gold.candidates": "7ec5052b6d1635ddec2a9710f562347f",
     "lst_test.gold": "83bc169e41d75b6621cd3529bb1f032b",
@@ -32,6 +38,8 @@ MD5 = {
     "swords-v1.1_dev.json.gz": "7382f11339a438ab34d123b2ef1017d7",
     "swords-v1.1_test.json.gz": "31dcfa53e7154150dde104c2b561ec63",
 }
+# The CoInCo dev targets that Swords test was built on. Fitting on them would spoil that test.
+_SWORDS_TEST_IDS = Path(__file__).parent / "data" / "swords_test_coinco_ids.txt"
 _FETCH = "Fetch it with `python -m spacy project assets`, or point --data at its folder."
 
 
@@ -48,6 +56,9 @@ def load_dataset(name: str, folder: Path) -> Dataset:
                     f"{path} differs from the published file (its checksum is wrong). {_FETCH} "
                     "To use a changed data set, give its path instead of its name."
                 )
+        if name == "coinco-dev":
+            held_out = set(_SWORDS_TEST_IDS.read_text("ascii").split())
+            items = [item for item in items if item.id not in held_out]
     elif Path(name).is_file():
         paths = [Path(name)]
         items = _read(paths[0], _beside(paths[0], ".gold"), _beside(paths[0], ".candidates"))
