@@ -10,6 +10,9 @@ LONGEST_TARGET = 500  # characters, for candidates too
 
 PARTS_OF_SPEECH = ("NOUN", "VERB", "ADJ", "ADV")
 
+# A fitted preset's word that scores less is shown as unsure.
+UNSURE_BELOW = 0.4
+
 
 @dataclass(frozen=True)
 class Substitute:
