@@ -9,6 +9,17 @@ import numpy as np
 
 WORD_SIGNALS = ("rarity", "uses", "senses")
 RELATION_SIGNALS = ("shared_neighbours", "opposed", "sibling")
+# Each lies between 0 and 1, and all but the last are 0 for a pair that is not known.
+PAIR_SIGNALS = (
+    "same_meaning",  # the chance that the two mean the same
+    "same_sense",  # that they do so in at least one sense
+    "other_thing",  # that they are opposites, or two things of one kind
+    "labelled_pair",
+    "known_pair",
+    "teacher_score",  # the candidate's mean score where a strong preset offered it for the target
+    "teacher_share",  # how often it offered it
+    "known_target",  # how much of the target that preset saw
+)
 FRAME_SIGNALS = ("next_fit", "previous_fit", "frame_likeness", "seen_beside", "frame_doubt")
 
 
@@ -161,6 +172,10 @@ class Lexicon:
     def contradicts(self, pairs: Pairs) -> np.ndarray:
         """Whether each candidate is its target's opposite, or another thing of the same kind."""
         return np.zeros(len(pairs.lemmas), dtype=bool)
+
+    def judge_pairs(self, pairs: Pairs) -> np.ndarray:
+        """What is known of each pair apart from any sentence: [pairs, PAIR_SIGNALS]."""
+        return np.zeros((len(pairs.lemmas), len(PAIR_SIGNALS)), np.float32)
 
     def relate(self, pairs: Pairs) -> Related:
         """For a lexicon that has relations."""
