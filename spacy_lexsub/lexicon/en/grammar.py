@@ -45,6 +45,20 @@ FUNCTION_WORDS = (
         when whenever where wherever why how here there do does did more most less least else etc"""
     )
 )
+POSSESSIVES = _words("my your his her its our their whose")
+DETERMINERS = POSSESSIVES | _words("a an the this these those each every some any another no")
+PERSONAL_PRONOUNS = _words(
+    """i you he she we who whom me him her us myself yourself himself herself ourselves someone
+    somebody anyone anybody everyone everybody nobody"""
+)
+LIGHT_ADVERBS = _words(
+    "not n't never very so too quite rather also still just even more most less all both already"
+)
+LINKING_VERBS = BE | _words(
+    """become becomes became becoming seem seems seemed look looks looked feel feels felt appear
+    appears appeared remain remains remained stay stays stayed get gets got getting go goes went
+    gone going turn turns turned grow grows grew grown sound sounds sounded born left"""
+)
 
 _SILENT_H = re.compile(r"heir|honest|hono|hour|homage\b")
 _CONSONANT_SOUND = re.compile(
