@@ -3,7 +3,7 @@
 import typer
 from spacy.cli import app as spacy_app
 
-from . import annotate, augment, benchmark, convert, evaluate, fit, score, suggest
+from . import annotate, augment, benchmark, convert, distil, evaluate, fit, score, suggest
 from .options import command
 
 app = typer.Typer(
@@ -17,6 +17,7 @@ for function in (
     score.score,
     convert.convert,
     fit.fit,
+    distil.distil,
     benchmark.benchmark,
 ):
     app.command()(command(function))
