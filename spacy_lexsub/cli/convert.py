@@ -28,6 +28,9 @@ def convert(
     for item in load_dataset(dataset, data).items:
         gold = item.gold or {word: yes for word, (yes, _) in item.judgements.items() if yes}
         span = make_span(nlp, item)
+        # With --gold-preproc, spaCy copies each marked sentence, and leaves the gold behind.
+        for token in span.doc[1:]:
+            token.is_sent_start = None
         set_substitutes(span, [(word, count, word) for word, count in gold.items()])
         docs.add(span.doc)
     output.parent.mkdir(parents=True, exist_ok=True)

@@ -4,6 +4,7 @@ from typing import Annotated
 from typer import Option
 
 from .options import Data, DatasetName, Metrics, PipelineOptions, Sample, Task, TaskOption, report
+from .score import note_left_out
 
 
 def evaluate(
@@ -23,8 +24,8 @@ def evaluate(
     from ..evaluation.evaluate import evaluate as run
     from ..pipelines import suggester_of
 
-    items = load_sample(dataset, data, sample)
+    whole = load_sample(dataset, data, sample)
     nlp = options.load()
-    if suggester_of(nlp).method.fitted:
-        items = without_fitting_items(items, data)
+    items = without_fitting_items(whole, data) if suggester_of(nlp).method.fitted else whole
+    note_left_out(len(whole.items) - len(items.items))
     report(run(nlp, items, output, task=task.value, raw=raw, seeds=seeds), output)

@@ -17,16 +17,37 @@ def score(
     sample: Sample = None,
 ) -> None:
     """Score any system's predictions as the official scorers do."""
-    from ..evaluation.datasets import load_sample
+    from ..evaluation.datasets import as_evaluated, load_sample
     from ..evaluation.predictions import read_predictions
-    from ..scoring.metrics import summarise
+    from ..scoring.metrics import repeats_a_guess, summarise
 
     if output and output.resolve() == predictions.resolve():
         raise ValueError("--output would overwrite the predictions. Choose another file.")
-    items, found = load_sample(dataset, data, sample), read_predictions(predictions)
+    whole, found = load_sample(dataset, data, sample), read_predictions(predictions)
+    items = as_evaluated(whole, data, found.answers)
     unanswered = sum(item.id not in found.answers for item in items.items)
     if unanswered == len(items.items):
         raise ValueError(
             f"No id in {predictions} is an item of {dataset}. Check the data set's name."
         )
+    note_left_out(len(whole.items) - len(items.items))
+    repeating = sum(
+        repeats_a_guess([word for word, _ in found.answers.get(item.id, ())[:10]])
+        for item in items.items
+        if task is Task.generate and not item.judgements
+    )
+    if repeating:
+        typer.echo(
+            f"Answers that repeat a guess: {repeating:,}. Each guess is credited once here; "
+            "SemEval's score.pl would credit the repeats too.",
+            err=True,
+        )
     report(summarise(found.counts(items, task.value)) | {"unanswered": unanswered}, output)
+
+
+def note_left_out(n: int) -> None:
+    if n:
+        typer.echo(
+            f"Left out the {n:,} items that are also in swords-dev, which rankers are fitted on.",
+            err=True,
+        )

@@ -2,6 +2,7 @@
 
 import hashlib
 import re
+from collections.abc import Collection
 from dataclasses import replace
 from pathlib import Path
 
@@ -75,6 +76,15 @@ def without_fitting_items(dataset: Dataset, folder: Path) -> Dataset:
         return dataset
     seen = {id_ for item in load_dataset("swords-dev", folder).items for id_ in item.coinco_ids}
     return replace(dataset, items=[item for item in dataset.items if item.id not in seen])
+
+
+def as_evaluated(dataset: Dataset, folder: Path, answered: Collection[str]) -> Dataset:
+    """Less the items that a fitted pipeline is not asked about, if just those have no answer."""
+    ids = [item.id for item in dataset.items if item.id in answered]
+    if len(ids) == len(dataset.items) or not (folder / NAMES["swords-dev"][0]).is_file():
+        return dataset
+    unseen = without_fitting_items(dataset, folder)
+    return unseen if [item.id for item in unseen.items] == ids else dataset
 
 
 def load_sample(name: str, folder: Path, n: int | None) -> Dataset:

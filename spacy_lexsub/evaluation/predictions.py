@@ -5,10 +5,17 @@ import re
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass
 from pathlib import Path
+from typing import Any
 
 from ..lexicon import lexicon_for
-from ..pipeline.presets import is_number
-from ..scoring.metrics import Counts, gap_counts, pooled_shares, semeval_counts, swords_counts
+from ..scoring.metrics import (
+    Counts,
+    gap_counts,
+    pooled_shares,
+    semeval_counts,
+    swords_counts,
+    with_gold_capitals,
+)
 from .items import Dataset, Item
 from .readers import parse_lines, read_text
 
@@ -29,15 +36,15 @@ class Predictions:
 
     def _counts(self, item: Item, task: str) -> Counts:
         guesses = [word for word, _ in self.answers.get(item.id, ())]
+        if not (self.lemmatised or item.judgements):
+            guesses = [lexicon_for("en").lemma(word.lower(), item.pos) for word in guesses]
+        guesses = [gold_form(item, word) for word in guesses]
         if item.judgements:
-            lemmatise = swords_lemmatiser(item)
-            own = lemmatise(item.text[item.start : item.end])
-            lemmas = [lemma for lemma in dict.fromkeys(map(lemmatise, guesses)) if lemma != own]
+            own = gold_form(item, item.text[item.start : item.end])
+            lemmas = [lemma for lemma in dict.fromkeys(guesses) if lemma != own]
             if task == "rank":
                 return gap_counts(shares_of(item), lemmas, single_words=False)
             return swords_counts(shares_of(item), lemmas)
-        if not self.lemmatised:
-            guesses = [lexicon_for("en").lemma(word.lower(), item.pos) for word in guesses]
         if task == "rank":
             return gap_counts(item.ranking_gold, guesses, single_words=True)
         return semeval_counts(item.gold, guesses, max(1, len(guesses)) if self.all_best else 1)
@@ -54,6 +61,14 @@ class Predictions:
                 for item in dataset.items
             )
             Path(f"{stem}.{suffix}").write_text("".join(lines), "utf-8")
+
+
+def gold_form(item: Item, lemma: str) -> str:
+    """The key under which the item's gold, or else `shares_of(item)`, would hold a lemma."""
+    if item.judgements:
+        return swords_lemmatiser(item)(lemma)
+    target = f"{item.text[item.start : item.end]} {item.lemma or ''}"
+    return with_gold_capitals(lemma, item.ranking_gold, target)
 
 
 def swords_lemmatiser(item: Item) -> Callable[[str], str]:
@@ -80,14 +95,26 @@ def _read_swords(path: Path, text: str) -> Predictions:
     expected = '{"substitutes_lemmatized": true, "substitutes": {id: [[word, score], ...]}}'
     try:
         data = json.loads(text)
-        answers = {}
-        for id_, pairs in data["substitutes"].items():
-            if not all(isinstance(word, str) and is_number(score) for word, score in pairs):
-                raise ValueError(f"see item {id_}")
-            answers[id_] = sorted(pairs, key=lambda pair: -pair[1])
+        answers = {id_: _swords_answer(id_, each) for id_, each in data["substitutes"].items()}
         return Predictions(answers, bool(data.get("substitutes_lemmatized", False)))
     except (ValueError, KeyError, TypeError, AttributeError) as error:
         raise ValueError(f"{path}: expected {expected} ({error}).") from error
+
+
+def _swords_answer(id_: str, entries: Any) -> Answer:
+    """Words with scores, which may be infinite, or bare words, best first."""
+    if not isinstance(entries, list):
+        raise ValueError(f"item {id_} has no list")
+    pairs = []
+    for rank, entry in enumerate(entries):
+        match entry:
+            case str(word):
+                pairs.append((word, float(-rank)))
+            case [str(word), int(score) | float(score)] if score == score:  # NaN has no rank
+                pairs.append((word, score))
+            case _:
+                raise ValueError(f"see word {rank + 1} of item {id_}")
+    return sorted(pairs, key=lambda pair: -pair[1])
 
 
 def _read_semeval(path: Path) -> Predictions:

@@ -20,6 +20,8 @@ from .items import Item
 
 T = TypeVar("T")
 _POS = {"n": "NOUN", "v": "VERB", "a": "ADJ", "j": "ADJ", "r": "ADV"}
+# The implicit labels are those of LS07 and CoInCo in Swords' format.
+_SWORDS_VOTES = {"TRUE": 1, "TRUE_IMPLICIT": 1, "FALSE": 0, "FALSE_IMPLICIT": 0}
 
 
 def read_text(path: Path) -> str:
@@ -115,10 +117,8 @@ def read_swords(path: Path) -> list[Item]:
         for id_, substitute in data["substitutes"].items():
             labels, own = data["substitute_labels"][id_], judgements[substitute["target_id"]]
             yes, asked = own.get(substitute["substitute"], (0, 0))
-            own[substitute["substitute"]] = (
-                yes + labels.count("TRUE"),
-                asked + len(labels) - labels.count("UNSURE"),
-            )
+            votes = [_SWORDS_VOTES[label] for label in labels if label != "UNSURE"]
+            own[substitute["substitute"]] = (yes + sum(votes), asked + len(votes))
         return [
             Item(
                 id_,

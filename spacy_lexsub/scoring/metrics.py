@@ -5,7 +5,7 @@ Each item yields counts; a metric is a function of their sums, which is what the
 
 import re
 from collections import defaultdict
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Callable, Collection, Mapping, Sequence
 
 import numpy as np
 
@@ -40,8 +40,24 @@ def semeval_counts(gold: Mapping[str, float], guesses: Sequence[str], n_best: in
     return counts
 
 
+def repeats_a_guess(guesses: Sequence[str]) -> bool:
+    """Whether two guesses are one to the official scorer, which credits both where we do not."""
+    return len(set(map(_as_compared, guesses))) < len(guesses)
+
+
 def _as_compared(guess: str) -> str:
     return re.sub(r"^non[\s-]", "non", guess).replace("-", " ").replace("'", "", 1)
+
+
+def with_gold_capitals(guess: str, gold: Collection[str], target: str) -> str:
+    """A lower-case guess as the gold writes it, if the target has capitals to pass on.
+
+    Lemmas are lower-case, and German gold is not. The benchmarks' texts are lower-case, and so
+    match exactly, as in their own scorers.
+    """
+    if guess in gold or target == target.lower():
+        return guess
+    return next((word for word in gold if word.lower() == guess), guess)
 
 
 def is_single_word(word: str) -> bool:

@@ -6,7 +6,7 @@ from typing import Any
 from spacy.training import Example
 
 from ..pipeline.extensions import stored_targets
-from .metrics import semeval_counts, summarise
+from .metrics import semeval_counts, summarise, with_gold_capitals
 
 _METRICS = ("best", "best_mode", "oot", "oot_mode", "p@1", "p@3", "r@10")
 
@@ -24,6 +24,11 @@ def score_examples(
                 predicted.char_span(span.start_char, span.end_char, alignment_mode="expand")
             )
     found = suggest([span for span in spans if span is not None], 10)
-    guesses = ([] if span is None else [each.lemma for each in next(found)] for span in spans)
+    guesses = (
+        []
+        if span is None
+        else [with_gold_capitals(each.lemma, gold, span.text) for each in next(found)]
+        for span, gold in zip(spans, golds)
+    )
     summary = summarise(list(map(semeval_counts, golds, guesses)), intervals=False)
     return {f"lexsub_{name}": summary[name] / 100 if name in summary else None for name in _METRICS}

@@ -1,3 +1,5 @@
+import json
+
 import pytest
 
 from spacy_lexsub.evaluation.evaluate import System
@@ -78,3 +80,13 @@ def test_an_interrupted_run_resumes_and_a_failed_item_counts(
     found = run(*command)
     assert asked == [f"s{i}" for i in (*range(1, 6), *range(5, 13))]
     assert (found["items"], found["failures"]) == (12, 1)
+
+
+def test_capitalised_gold_is_matched(run, tiny_model, tmp_path):
+    item = {"text": "the House", "start": 4, "end": 9, "gold": {"Home": 2}}
+    (tmp_path / "own.jsonl").write_text(json.dumps(item))
+    command = ["evaluate", tmp_path / "own.jsonl", "--model", tiny_model(), "--lang", "de"]
+    run(*command)
+    first = (tmp_path / "metrics.best").read_text().split()[-1]
+    (tmp_path / "own.jsonl").write_text(json.dumps(item | {"gold": {first.title(): 2}}))
+    assert first.islower() and run(*command)["best"] == 100
