@@ -16,7 +16,7 @@ def load_pipeline(
     settings: Mapping[str, Any] | None = None,
     language: str | None = None,
 ) -> Language:
-    """A saved pipeline, a package or a config, or else a blank one; lexsub is added if missing.
+    """A saved pipeline, a package or a config, or else a blank one, with lexsub added or enabled.
 
     `settings` are the component's, with dots for nested ones, such as "model.name".
     """
@@ -51,8 +51,11 @@ def load_pipeline(
             nlp = spacy.load(source, config=overrides)
         if language not in (None, nlp.lang):
             raise ValueError(f"The language of {source!r} is {nlp.lang!r}. Leave --lang out.")
-    if not any(isinstance(component, LexSub) for _, component in nlp.pipeline):
+    own = [name for name, component in nlp.components if isinstance(component, LexSub)]
+    if not own:
         nlp.add_pipe("lexsub", config=spacy.util.dot_to_dict(settings))
+    elif set(own) <= set(nlp.disabled):
+        nlp.enable_pipe(own[-1])
     return nlp
 
 

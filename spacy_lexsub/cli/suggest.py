@@ -7,6 +7,7 @@ from typing import TYPE_CHECKING, Annotated
 import typer
 from typer import Argument, Option
 
+from ..types import UNSURE_BELOW, Substitute
 from .options import PipelineOptions
 
 if TYPE_CHECKING:
@@ -23,11 +24,12 @@ def suggest(
     ] = None,
 ) -> None:
     """Print the substitutes of a text's words."""
+    from ..corpus.decoding import decode
     from ..pipeline.extensions import set_substitutes, stored_targets, targets_as_json
-    from ..pipelines import lexsub_of
+    from ..pipelines import lexsub_of, suggester_of
     from ..viewer.render import render
 
-    text = sys.stdin.read() if text == "-" else text
+    text = decode(sys.stdin.buffer.read()) if text == "-" else text
     nlp = options.load()
     lexsub = lexsub_of(nlp)
     doc = nlp(text, disable=[] if word is None else [lexsub.name])
@@ -38,16 +40,31 @@ def suggest(
         html.parent.mkdir(parents=True, exist_ok=True)
         html.write_text(render(doc, page=True), "utf-8")
     if as_json:
-        typer.echo(
-            json.dumps({"text": text, "targets": targets_as_json(targets)}, ensure_ascii=False)
-        )
+        _print(json.dumps({"text": text, "targets": targets_as_json(targets)}, ensure_ascii=False))
     elif not targets:
-        typer.echo("The text has no words to substitute.")
+        _print("The text has no words to substitute.")
     else:
-        names = [" ".join(span.text.split()) for span, _ in targets]
-        for name, (_, found) in zip(names, targets):
-            row = ", ".join(f"{each.text} {each.score:.2f}" for each in found)
-            typer.echo(f"{name:<{max(map(len, names))}}  {row or '(none)'}")
+        _print_table(targets, fitted=suggester_of(nlp).method.fitted)
+
+
+def _print_table(targets: "list[tuple[Span, list[Substitute]]]", *, fitted: bool) -> None:
+    def mark(substitute: Substitute) -> str:
+        # Only a fitted score is a chance.
+        return "?" if fitted and substitute.score < UNSURE_BELOW else ""
+
+    names = [" ".join(span.text.split()) for span, _ in targets]
+    width = max(map(len, names))
+    for name, (_, found) in zip(names, targets):
+        row = ", ".join(f"{each.text} {each.score:.2f}{mark(each)}" for each in found)
+        _print(f"{name:<{width}}  {row or '(none)'}")
+    if any(mark(each) for _, found in targets for each in found):
+        # On standard error, so that a pipe still gets one line a target.
+        typer.echo(f"? = unsure (under {UNSURE_BELOW}): check it before you use it", err=True)
+
+
+def _print(line: str) -> None:
+    """In UTF-8, as the locale's encoding may lack the text's letters."""
+    typer.echo(line.encode())
 
 
 def _occurrences(doc: "Doc", word: str) -> "list[Span]":
