@@ -4,6 +4,9 @@ description: >
   `python -m spacy project assets`, or point `data` at a folder that has it. Overrides follow the
   folder: `python -m spacy project run evaluate . --vars.data DIR --vars.preset fast`.
 
+# Write paths with forward slashes, on Windows too: weasel reads a backslash as an escape.
+# `data`, `wordnet` and `scowl` may hold spaces. Windows hands their quotes on to the commands,
+# which drop them; quote no other argument.
 vars:
   data: "assets"
   preset: "default"

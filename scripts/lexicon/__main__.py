@@ -8,6 +8,7 @@ from typing import Annotated
 
 import typer
 
+from spacy_lexsub.cli.options import unquoted_path
 from spacy_lexsub.lexicon.en.tables import (
     BASE_TAG,
     ENGLISH,
@@ -35,8 +36,12 @@ Senses = dict[str, list[tuple[Key, int]]]
 
 
 def build(
-    wordnet: Annotated[Path, typer.Argument(exists=True, help="Folder of WordNet's data.noun")],
-    scowl: Annotated[Path, typer.Argument(exists=True, help="Folder of SCOWL's word lists")],
+    wordnet: Annotated[
+        Path, typer.Argument(parser=unquoted_path, help="Folder of WordNet's data.noun")
+    ],
+    scowl: Annotated[
+        Path, typer.Argument(parser=unquoted_path, help="Folder of SCOWL's word lists")
+    ],
     output: Annotated[Path, typer.Argument()] = ENGLISH,
 ) -> None:
     """Rebuild the English lexicon."""

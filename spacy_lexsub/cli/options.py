@@ -21,13 +21,20 @@ class Task(StrEnum):
     rank = "rank"
 
 
+def unquoted_path(value: str | Path) -> Path:
+    """On Windows, `spacy project run` passes on the quotes around a path."""
+    return Path(str(value).strip('"'))
+
+
 DatasetName = Annotated[
     str,
     typer.Argument(
         help="ls07-trial, ls07-test, coinco-dev, coinco-test, swords-dev, swords-test, or a path"
     ),
 ]
-Data = Annotated[Path, Option(help="Folder of the named data sets' files")]
+Data = Annotated[
+    Path, Option(parser=unquoted_path, metavar="PATH", help="Folder of the named data sets' files")
+]
 Metrics = Annotated[
     Path | None, Option("--output", "-o", dir_okay=False, help="JSON file for the figures")
 ]
