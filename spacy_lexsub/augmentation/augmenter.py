@@ -6,7 +6,7 @@ from collections.abc import Iterator, Sequence
 from functools import cached_property
 
 from spacy.language import Language
-from spacy.tokens import Doc, Span, Token
+from spacy.tokens import Doc, Span, SpanGroup
 from spacy.training import Example
 
 from ..editing.replace import replace
@@ -15,17 +15,15 @@ from ..lexicon.base import clean
 from ..pipeline.config import is_word_list
 from ..pipeline.extensions import stored_targets
 from ..pipeline.presets import PRESETS, is_integer, is_number
-from ..pipelines import load_pipeline
-from ..text.articles import article_before
+from ..pipelines import lexsub_of, load_pipeline
 from ..text.targets import SPAN_KEY, is_content, is_word
 from ..types import Substitute
+from .guards import Choices, free_tokens, may_change, usable_choices
+from .sentences import stored_by_sentence, words_key
 
 _TRIES_PER_VARIANT = 8
 # A few kilobytes each. Past this many Docs, the encoder runs again for those not kept.
 _MOST_CACHED_DOCS = 500_000
-
-# Token ranges, each with the substitutes that may be drawn for it.
-Choices = list[tuple[int, int, list[Substitute]]]
 
 
 class Augmenter:
@@ -53,10 +51,13 @@ class Augmenter:
         self._protect, self._seed = protect, seed
         self._language = "en"
         self._choices: dict[bytes, Choices] = {}
+        self._by_sentence: dict[bytes, Choices] | None = None
         self._calls = 0
 
     def __call__(self, nlp: Language, example: Example) -> Iterator[Example]:
         yield example
+        if self._by_sentence is None:
+            self._by_sentence = stored_by_sentence(nlp, self._min_score)
         gold = example.reference
         preprocessed = [t.text for t in example.predicted] == [t.text for t in gold] and (
             [t.text for t in nlp.make_doc(gold.text)] != [t.text for t in gold]
@@ -74,34 +75,22 @@ class Augmenter:
         for doc, choices in zip(docs, self._find_choices(docs)):
             self._calls += 1
             generator = random.Random(f"{self._seed} {self._calls}")
-            free = _free_tokens(doc, self._protected)
-            open_ = [
-                (doc[a:b], found) for a, b, found in choices if self._may_change(doc[a:b], free)
-            ]
+            free = free_tokens(doc, self._protected)
+            open_ = [(doc[a:b], found) for a, b, found in choices if may_change(doc[a:b], free)]
             variants: dict[str, Doc] = {}
             for _ in range(_TRIES_PER_VARIANT * self._n if open_ else 0):
-                variant = replace(doc, self._draw(open_, doc, generator))
+                variant = _replaced(doc, self._draw(open_, doc, generator))
                 if variant.text != doc.text:
                     variants.setdefault(variant.text, variant)
                 if len(variants) == self._n:
                     break
             yield list(variants.values())
 
-    def _may_change(self, span: Span, free: list[bool]) -> bool:
-        # Repairing an article must not touch a label either.
-        article = article_before(span, lexicon_for(span.doc.lang_))
-        crosses = any(token.is_sent_start for token in span[1:])
-        return (
-            all(free[span.start : span.end])
-            and not crosses
-            and (article is None or free[article.i])
-        )
-
     def _draw(
         self, choices: list[tuple[Span, list[Substitute]]], doc: Doc, generator: random.Random
-    ) -> dict[Token | Span, str | Substitute]:
+    ) -> dict[Span, Substitute]:
         wanted = max(1, int(self._rate * sum(map(is_word, doc)) + generator.random()))
-        drawn: dict[Token | Span, str | Substitute] = {}
+        drawn: dict[Span, Substitute] = {}
         taken: set[int] = set()
         for span, found in generator.sample(choices, len(choices)):
             if len(drawn) < wanted and taken.isdisjoint(range(span.start, span.end)):
@@ -125,7 +114,9 @@ class Augmenter:
         if self._pipeline is None:
             raise ValueError(
                 "A Doc has no stored substitutes, and the augmenter has no pipeline. Name a preset "
-                "or a saved pipeline, or run `lexsub annotate` on the corpus first."
+                "or a saved pipeline, or run `lexsub annotate` on the corpus first. A Corpus made "
+                "in Python drops stored substitutes under gold_preproc and max_length: leave "
+                "those off, or describe the corpus in the pipeline's config."
             )
         if self._pipeline in PRESETS:
             return load_pipeline(None, {"preset": self._pipeline}, self._language)
@@ -138,18 +129,29 @@ class Augmenter:
         for i, doc in enumerate(docs):
             self._language = doc.lang_ or self._language
             stored = list(stored_targets(doc))
-            if stored or (self._pipeline is None and not self._has_targets(doc)):
-                found[i] = self._usable(stored)
+            if stored:
+                found[i] = usable_choices(stored, self._min_score)
+            elif self._by_sentence and (key := words_key(doc)) in self._by_sentence:
+                found[i] = self._by_sentence[key]
+            elif self._pipeline is None and not self._has_targets(doc):
+                found[i] = []
             elif (known := self._choices.get(_digest(doc))) is not None:
                 found[i] = known
             else:
                 waiting.append(i)
         if waiting:
-            copies = self._nlp.pipe(self._copy(docs[i]) for i in waiting)
+            # Later components add nothing here, and one that merges tokens would lose targets.
+            names = self._nlp.pipe_names
+            later = names[names.index(lexsub_of(self._nlp).name) + 1 :]
+            copies = self._nlp.pipe((self._copy(docs[i]) for i in waiting), disable=later)
             for i, copy in zip(waiting, copies, strict=True):
-                found[i] = self._usable(
-                    [pair for pair in stored_targets(copy) if len(copy) == len(docs[i])]
-                )
+                # Earlier ones may have merged or split tokens, so go by characters.
+                targets = [
+                    (gold, substitutes)
+                    for span, substitutes in stored_targets(copy)
+                    if (gold := docs[i].char_span(span.start_char, span.end_char))
+                ]
+                found[i] = usable_choices(targets, self._min_score)
                 if len(self._choices) < _MOST_CACHED_DOCS:
                     self._choices[_digest(docs[i])] = found[i]
         return [found[i] for i in range(len(docs))]
@@ -163,42 +165,23 @@ class Augmenter:
         """The gold tokens and annotations, for the pipeline to write on."""
         return Doc(self._nlp.vocab).from_bytes(doc.to_bytes(exclude=["user_data", "tensor"]))
 
-    def _usable(self, targets: list[tuple[Span, list[Substitute]]]) -> Choices:
-        lexicon = lexicon_for(self._language)
-        choices = []
-        for span, substitutes in targets:
-            # A substitute of as many words keeps every token's gold tag and head true.
-            tagged = any(token.tag or token.pos or token.has_dep() for token in span)
-            kept = [
-                each
-                for each in substitutes
-                if each.score >= self._min_score
-                and not lexicon.is_negation(each.text.lower())
-                and not (span[0].is_lower and not each.text.islower())
-                and not (tagged and each.text.count(" ") + 1 != len(span))
-            ]
-            if kept:
-                choices.append((span.start, span.end, kept))
-        return choices
+
+def _replaced(doc: Doc, drawn: dict[Span, Substitute]) -> Doc:
+    """The variant, less the asked-for spans that begin or end inside a replaced phrase."""
+    inner = {i for span in drawn for i in range(span.start + 1, span.end)}
+
+    def is_cut(span: Span) -> bool:
+        return span.start in inner or span.end in inner
+
+    if any(map(is_cut, doc.spans.get(SPAN_KEY, ()))):
+        doc = doc.copy()
+        asked = doc.spans[SPAN_KEY]
+        whole = [span for span in asked if not is_cut(span)]
+        doc.spans[SPAN_KEY] = SpanGroup(doc, name=asked.name, attrs=asked.attrs, spans=whole)
+    return replace(doc, {doc[span.start : span.end]: new for span, new in drawn.items()})
 
 
 def _digest(doc: Doc) -> bytes:
     columns = doc.to_array(["ORTH", "SPACY", "TAG", "POS", "LEMMA", "ENT_TYPE", "SENT_START"])
     asked = [(span.start, span.end) for span in doc.spans.get(SPAN_KEY, ())]
     return hashlib.blake2b(columns.tobytes() + repr(asked).encode(), digest_size=16).digest()
-
-
-def _free_tokens(doc: Doc, protected: set[tuple[str, ...]]) -> list[bool]:
-    """Whether each token is outside every entity, labelled span, negation and protected word."""
-    lexicon = lexicon_for(doc.lang_)
-    words = [clean(token.lower_) for token in doc]
-    free = [not token.ent_type and not lexicon.is_negation(word) for token, word in zip(doc, words)]
-    for key, group in doc.spans.items():
-        for span in group:
-            if span.label or key != SPAN_KEY:
-                free[span.start : span.end] = [False] * len(span)
-    for length in set(map(len, protected)):
-        for i in range(len(words) - length + 1):
-            if tuple(words[i : i + length]) in protected:
-                free[i : i + length] = [False] * length
-    return free

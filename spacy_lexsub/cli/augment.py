@@ -20,6 +20,9 @@ def augment(
     min_score: Annotated[float, Option(help="Draw only substitutes that score this or more")] = 0.4,
     protect: Annotated[list[str] | None, Option(help="A word to leave alone; repeatable")] = None,
     seed: Annotated[int, Option(help="Seeds the draws")] = 0,
+    overwrite: Annotated[
+        bool, Option("--overwrite", help="Replace an output that this command did not write")
+    ] = False,
 ) -> None:
     """Write each Doc and then its variants, with the annotations carried over."""
     from spacy.tokens import DocBin
@@ -27,6 +30,7 @@ def augment(
     from tqdm import tqdm
 
     from ..augmentation.augmenter import Augmenter
+    from ..augmentation.output import check_replaceable, marked, sealed
     from ..corpus.annotate import check_apart
     from ..corpus.records import Source, read_docbin
     from ..corpus.resuming import atomically
@@ -41,6 +45,8 @@ def augment(
         seen = {doc.text for doc in read_docbin(data, nlp.vocab)}
     except ValueError as error:
         raise ValueError(f"{input}: {error}.") from error
+    if not overwrite:
+        check_replaceable(output, read_docbin(data, nlp.vocab), nlp.vocab)
     written, added = DocBin(store_user_data=True), 0
     for docs in minibatch(tqdm(read_docbin(data, nlp.vocab), unit=" Docs"), _DOCS_AT_ONCE):
         for doc, variants in zip(docs, augmenter.variants(docs)):
@@ -48,9 +54,11 @@ def augment(
             for variant in variants:
                 if variant.text not in seen:
                     seen.add(variant.text)
-                    written.add(variant)
+                    written.add(marked(variant))
                     added += 1
+    if not overwrite:  # again, as a file may have come during a long run
+        check_replaceable(output, read_docbin(data, nlp.vocab), nlp.vocab)
     output.parent.mkdir(parents=True, exist_ok=True)
     with atomically(output) as unfinished:
-        written.to_disk(unfinished)
+        unfinished.write_bytes(sealed(written))
     typer.echo(f"Wrote {len(written) - added:,} Docs and {added:,} variants to {output}")

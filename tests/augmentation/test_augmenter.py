@@ -1,7 +1,7 @@
 import pytest
 import spacy
 from spacy.tokens import Doc, DocBin, Span
-from spacy.training import Example
+from spacy.training import Corpus, Example
 
 from spacy_lexsub import Substitute
 from spacy_lexsub.augmentation.augmenter import Augmenter
@@ -162,3 +162,65 @@ Augmenter.__call__ = spy
     )
     assert len({line for line in output.splitlines() if line.startswith("SEEN Ana")}) > 3
     assert spacy.load(tmp_path / "out/model-last").pipe_names == ["ner"]
+
+
+@pytest.mark.parametrize("asked", [False, True])
+def test_targets_that_partly_overlap(asked):
+    doc = NLP("we put up with it")
+    doc[1:3]._.substitutes = [Substitute("went along", 1, "go along")]
+    doc[2:4]._.substitutes = [Substitute("down", 1, "down")]
+    if asked:
+        doc.spans["lexsub"] = [doc[1:3], doc[2:4]]
+    found = {each.text: each.reference for each in variants(augmenter(None), doc)}
+    assert set(found) == {"we went along with it", "we put down it"}
+    if asked:
+        assert [span.text for span in found["we put down it"].spans["lexsub"]] == ["down"]
+        assert len(doc.spans["lexsub"]) == 2
+
+
+@pytest.mark.parametrize("cutting", [{"gold_preproc": True}, {"max_length": 6}])
+def test_stored_substitutes_survive_the_cut_into_sentences(tmp_path, cutting):
+    doc = stored("A big dog. It ran. An old cat.", big={"large": 1}, cat={"kitten": 1})
+    for token in doc:
+        token.is_sent_start = token.i in (0, 4, 7)
+    path = tmp_path / "train.spacy"
+    DocBin(docs=[doc], store_user_data=True).to_disk(path)
+    augment = {"@augmenters": "spacy-lexsub.Augmenter.v1", "pipeline": None}
+    nlp = spacy.blank("en")
+    nlp.config["corpora"]["train"] |= {"path": "${paths.train}", "augmenter": augment, **cutting}
+    nlp.config["paths"] |= {"train": str(path), "dev": str(path)}
+    (corpus,) = spacy.util.resolve_dot_names(nlp.config.interpolate(), ["corpora.train"])
+    assert [each.text.strip() for each in corpus(nlp)] == [
+        *("A big dog.", "A large dog.", "It ran.", "An old cat.", "An old kitten.")
+    ]
+    with pytest.raises(ValueError, match="gold_preproc and max_length"):
+        list(Corpus(path, augmenter=augmenter(None), **cutting)(NLP))
+
+
+@pytest.mark.parametrize("place", ["first", "last"])
+def test_a_pipeline_that_merges_tokens(tiny_nlp, place):
+    pipeline = tiny_nlp()
+    pipeline.add_pipe("merge_entities", **{place: True})
+    doc = NLP("General Motors bought it")
+    doc.ents = [Span(doc, 0, 2, "ORG")]
+    found = variants(augmenter(pipeline, min_score=0), doc)
+    assert len(found) > 1
+    for each in found:
+        assert [t.text for t in each.reference[:2]] == ["General", "Motors"]
+        assert "bought it" not in each.text
+
+
+@pytest.mark.parametrize(
+    ("text", "word", "substitute", "changes"),
+    [
+        ("a black woman", "black", "dark", False),
+        ("a black car", "black", "dark", True),
+        ("a dark woman", "dark", "black", False),
+        ("she is deaf", "deaf", "unhearing", False),
+        ("a gay teacher", "gay", "cheerful", False),
+        ("the muslims prayed", "muslims", "believers", False),
+        ("two women spoke", "women", "ladies", False),
+    ],
+)
+def test_words_for_groups_of_people_neither_go_nor_come(text, word, substitute, changes):
+    assert len(variants(augmenter(None), stored(text, **{word: {substitute: 1}}))) == changes
