@@ -21,8 +21,9 @@ from spacy_lexsub.editing.replace import replace
 from spacy_lexsub.evaluation.datasets import load_sample
 from spacy_lexsub.evaluation.evaluate import suggester_for
 from spacy_lexsub.evaluation.items import make_span, prepared_spans
-from spacy_lexsub.lexicon import lexicon_for
-from spacy_lexsub.lexicon.base import Reading
+from spacy_lexsub.lexicon.en.tables import BASE_TAG, ENGLISH, Tables
+
+from ..lexicon.relations import Relations, WordNet
 
 _INFLECTED = {"NNS", "VBD", "VBG", "VBN", "VBZ", "JJR", "JJS", "RBR", "RBS"}
 
@@ -45,10 +46,11 @@ def drop_in(
         spacy.load(judge),
     )
     suggester = suggester_for(nlp, items)
+    wordnet = WordNet(Tables(ENGLISH))
     antonyms, same_tags = [], []
     for batch in minibatch(tqdm(items.items, mininterval=1), 64):
         for item, found in zip(batch, suggester.suggest(prepared_spans(nlp, batch, raw=True), 3)):
-            relations = lexicon_for("en").relations(Reading(item.lemma or "", item.pos))
+            relations = item.pos in BASE_TAG and Relations(wordnet, item.lemma or "", item.pos)
             antonyms.append(
                 bool(relations and any(relations.is_direct_antonym(s.lemma) for s in found))
             )

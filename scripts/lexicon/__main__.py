@@ -4,29 +4,35 @@ import re
 from collections import defaultdict
 from importlib.resources import files
 from pathlib import Path
+from tempfile import TemporaryDirectory
 from typing import Annotated
 
+import numpy as np
 import typer
 
 from spacy_lexsub.cli.options import unquoted_path
+from spacy_lexsub.lexicon.en.arrays import as_table, as_text, write_archive
 from spacy_lexsub.lexicon.en.tables import (
     BASE_TAG,
     ENGLISH,
+    FORMAT,
     LINKS,
     OFFENSIVE,
     PARTS_OF_SPEECH,
     TAGS,
     UNLISTED,
     pack,
-    write_tables,
 )
 
+from .derived import answer_arrays, relation_arrays
 from .inflections import forms_of, parts_of_speech
+from .kinds import kind_arrays
 from .scowl import Scowl
 from .wordnet import Key, Synset, read_senses, read_synsets
 
 _RAREST_WORD = 60  # among the words that WordNet lacks
 _EVERYDAY_WORD = 35
+_COMMONEST_WORD = 10
 _DEFINING_WORDS = 3
 # SemCor uses in a harmless sense that clear an everyday word which also has an offensive one.
 _HARMLESS_USES = 4
@@ -45,7 +51,8 @@ def build(
     output: Annotated[Path, typer.Argument()] = ENGLISH,
 ) -> None:
     """Rebuild the English lexicon."""
-    synsets = {key: s for key, s in read_synsets(wordnet).items() if s.common_words}
+    with_names = read_synsets(wordnet)
+    synsets = {key: synset for key, synset in with_names.items() if synset.common_words}
     senses = {
         lemma: kept
         for lemma, found in read_senses(wordnet).items()
@@ -68,30 +75,36 @@ def build(
     def tagged(table: Forms) -> list[list[int]]:
         return [[pack(index[w], TAGS.index(tag)) for w, tag in table.get(k, ())] for k in words]
 
-    write_tables(
-        output,
-        words,
-        {
-            "levels": [lists.levels.get(word, UNLISTED) for word in words],
-            "flags": [lists.flags.get(w, 0) | OFFENSIVE * (w in offensive) for w in words],
-        },
-        {
-            "forms": tagged(forms),
-            "lemmas": tagged(lemmas),
-            "senses": [
-                [pack(synset_index[k], PARTS_OF_SPEECH.index(k[0])) for k, _ in senses.get(w, ())]
-                for w in words
-            ],
-            "counts": [[count for _, count in senses.get(word, ())] for word in words],
-            "variants": [[index[v] for v in variants.get(w, ()) if v in index] for w in words],
-            "members": [[index[word] for word in s.common_words] for s in synsets.values()],
-            "links": [
-                sorted({pack(synset_index[k], LINKS.index(r)) for r, k in s.links if k in synsets})
-                for s in synsets.values()
-            ],
-            "defining": [[index[w] for w in _defining(s, senses)] for s in synsets.values()],
-        },
-    )
+    tables = {
+        "forms": tagged(forms),
+        "lemmas": tagged(lemmas),
+        "senses": [
+            [pack(synset_index[k], PARTS_OF_SPEECH.index(k[0])) for k, _ in senses.get(w, ())]
+            for w in words
+        ],
+        "counts": [[count for _, count in senses.get(word, ())] for word in words],
+        "variants": [[index[v] for v in variants.get(w, ()) if v in index] for w in words],
+        "members": [[index[word] for word in s.common_words] for s in synsets.values()],
+        "links": [
+            sorted({pack(synset_index[k], LINKS.index(r)) for r, k in s.links if k in synsets})
+            for s in synsets.values()
+        ],
+        "defining": [[index[w] for w in _defining(s, senses)] for s in synsets.values()],
+    }
+    flags = [lists.flags.get(word, 0) | OFFENSIVE * (word in offensive) for word in words]
+    arrays = {
+        "words": as_text(words),
+        "levels": np.array([lists.levels.get(word, UNLISTED) for word in words], np.uint8),
+        "flags": np.array(flags, np.uint8),
+    }
+    for name, rows in tables.items():
+        arrays |= as_table(name, rows)
+    with TemporaryDirectory() as folder:
+        sources = Path(folder) / "sources.npz"
+        write_archive(sources, FORMAT, arrays)
+        arrays |= relation_arrays(sources) | answer_arrays(sources)
+        arrays |= kind_arrays(sources, with_names, list(synsets))
+    write_archive(output, FORMAT, arrays)
     print(f"{len(words):,} words, {len(synsets):,} synsets, {output.stat().st_size:,} bytes")
 
 
@@ -134,8 +147,10 @@ def _offensive(
         harmless = [n for key, n in senses[word] if word not in synsets[key].offensive]
         # Each source has false alarms ("queen", "kill"), but seldom the same one.
         agreed = word in marked and word in profanity
-        everyday = levels.get(word, UNLISTED) <= _EVERYDAY_WORD
-        if not everyday or sum(harmless) < _HARMLESS_USES * (5 if agreed else 1):
+        level = levels.get(word, UNLISTED)
+        # SemCor is small, and one of the commonest words needs less of its evidence.
+        needed = 5 * _HARMLESS_USES if agreed else _HARMLESS_USES - (level <= _COMMONEST_WORD)
+        if level > _EVERYDAY_WORD or sum(harmless) < needed:
             offensive.add(word)
     offensive |= {word for word in profanity if word.isalpha() and word not in lemmas}
     # The forms of an offensive lemma, and phrases built on an unambiguous one.

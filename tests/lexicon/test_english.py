@@ -1,7 +1,8 @@
+import numpy as np
 import pytest
 
 from spacy_lexsub.lexicon import lexicon_for
-from spacy_lexsub.lexicon.base import Reading, Slot
+from spacy_lexsub.lexicon.base import Pairs, Reading, Slot
 
 ENGLISH = lexicon_for("en")
 
@@ -72,9 +73,11 @@ def test_offensive_words():
 
 
 def test_relations():
-    big = ENGLISH.relations(Reading("big", "ADJ"))
-    assert {"large", "huge"} <= set(big.neighbours) and "small" not in big.neighbours
-    assert [big.is_antonym(word) for word in ("small", "tiny", "large")] == [True, True, False]
+    big = Reading("big", "ADJ")
+    (neighbours,) = ENGLISH.neighbours([big])
+    assert {"large", "huge"} <= set(neighbours) and "small" not in neighbours
+    pairs = Pairs([big], np.zeros(3, int), ["small", "tiny", "large"])
+    assert ENGLISH.contradicts(pairs).tolist() == [True, True, False]
 
 
 def test_senses_keep_their_own_counts():

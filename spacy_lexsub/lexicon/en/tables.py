@@ -1,14 +1,16 @@
 """The file format of a lexicon: one list of words, and tables of integers that refer to it."""
 
 from collections.abc import Sequence
-from itertools import chain
+from functools import cached_property
+from itertools import repeat
 from pathlib import Path
 
 import numpy as np
 
 from ...types import PARTS_OF_SPEECH as PARTS_OF_SPEECH
+from .arrays import Archive, Table
 
-FORMAT = 1
+FORMAT = 2
 ENGLISH = Path(__file__).parent / "data" / "english.npz"
 
 TAGS = ("NN", "NNS", "VB", "VBD", "VBG", "VBN", "VBZ", "JJ", "JJR", "JJS", "RB", "RBR", "RBS")
@@ -20,66 +22,68 @@ OFFENSIVE, NOT_AMERICAN, NOT_BRITISH = 1, 2, 4
 UNLISTED = 95
 
 # A number that carries a tag or a kind of link keeps it in its low bits.
-_LABEL_BITS = 4
-LABEL = (1 << _LABEL_BITS) - 1
+LABEL_BITS = 4
+LABEL = (1 << LABEL_BITS) - 1
 
 
 def pack(number: int, label: int) -> int:
-    return number << _LABEL_BITS | label
+    return number << LABEL_BITS | label
 
 
 def unpack(packed: int) -> tuple[int, int]:
-    return packed >> _LABEL_BITS, packed & LABEL
-
-
-class Table:
-    """Rows of integers of any length, read without building a Python object for each."""
-
-    def __init__(self, lengths: np.ndarray, values: np.ndarray) -> None:
-        self._offsets = np.concatenate([[0], np.cumsum(lengths, dtype=np.int64)]).data
-        self._values = values.data
-
-    def __getitem__(self, row: int) -> list[int]:
-        return self._values[self._offsets[row] : self._offsets[row + 1]].tolist()
+    return packed >> LABEL_BITS, packed & LABEL
 
 
 class Tables:
-    """A lexicon file, loaded."""
+    """What a lexicon file takes from its sources. Its other arrays are derived from these."""
 
     def __init__(self, path: Path) -> None:
-        with np.load(path, allow_pickle=False) as arrays:
-            if arrays["format"] != FORMAT:
-                raise ValueError(f"{path} is from another release. Reinstall spacy_lexsub.")
-
-            def table(name: str) -> Table:
-                return Table(arrays[f"{name}_lengths"], arrays[name])
-
-            self.words: list[str] = arrays["words"].tobytes().decode().split("\n")
-            self.levels = arrays["levels"].tobytes()
-            self.flags = arrays["flags"].tobytes()
-            # By word.
-            self.forms = table("forms")  # (form, tag)
-            self.lemmas = table("lemmas")  # (lemma, tag)
-            self.senses = table("senses")  # (synset, part of speech), commonest first
-            self.counts = table("counts")  # how often each of those senses was tagged
-            self.variants = table("variants")
-            # By synset.
-            self.members = table("members")
-            self.links = table("links")  # (synset, kind of link)
-            self.defining = table("defining")  # lemmas of its own class that define it
+        self.archive = Archive(path, FORMAT)
+        self.words = self.archive.lines("words")
         self.index = dict(zip(self.words, range(len(self.words))))
+        self.levels = self.archive["levels"].tobytes()
+        self.flags = self.archive["flags"].tobytes()
 
+    def find(self, words: Sequence[str]) -> np.ndarray:
+        """Each word's place in the list, or -1."""
+        return np.fromiter(map(self.index.get, words, repeat(-1)), np.int64, len(words))
 
-def write_tables(
-    path: Path,
-    words: Sequence[str],
-    columns: dict[str, Sequence[int]],
-    tables: dict[str, Sequence[Sequence[int]]],
-) -> None:
-    arrays = {"format": np.array(FORMAT), "words": np.frombuffer("\n".join(words).encode(), "u1")}
-    for name, column in columns.items():
-        arrays[name] = np.array(column, dtype="u1")
-    for name, rows in tables.items():
-        arrays[f"{name}_lengths"] = np.array([len(row) for row in rows], dtype="u2")
-        arrays[name] = np.fromiter(chain.from_iterable(rows), dtype="i4")
-    np.savez_compressed(path, allow_pickle=False, **arrays)
+    @cached_property
+    def forms(self) -> Table:
+        """By word: (form, tag)."""
+        return self.archive.table("forms")
+
+    @cached_property
+    def lemmas(self) -> Table:
+        """By word: (lemma, tag)."""
+        return self.archive.table("lemmas")
+
+    @cached_property
+    def senses(self) -> Table:
+        """By word: (synset, part of speech), by part of speech and then commonest first."""
+        return self.archive.table("senses")
+
+    @cached_property
+    def counts(self) -> Table:
+        """By word: how often each of its senses was tagged."""
+        return self.archive.table("counts")
+
+    @cached_property
+    def variants(self) -> Table:
+        """By word: its other spellings."""
+        return self.archive.table("variants")
+
+    @cached_property
+    def members(self) -> Table:
+        """By synset: its words."""
+        return self.archive.table("members")
+
+    @cached_property
+    def links(self) -> Table:
+        """By synset: (synset, kind of link)."""
+        return self.archive.table("links")
+
+    @cached_property
+    def defining(self) -> Table:
+        """By synset: the lemmas of its own class that define it."""
+        return self.archive.table("defining")

@@ -1,16 +1,20 @@
-"""How other words relate to the senses of one word, in a wordnet."""
+"""How candidates relate to the senses of their targets, for a whole batch at once.
 
-import math
-from collections import defaultdict
-from collections.abc import Iterable
-from functools import lru_cache
+An entry is a word in one part of speech; -1 is the entry of whatever WordNet lacks.
+"""
+
+from collections.abc import Sequence
+from functools import cached_property
+from typing import NamedTuple
 
 import numpy as np
 
-from .tables import LINKS, PARTS_OF_SPEECH, UNLISTED, Tables, unpack
+from ..base import RELATION_SIGNALS, Pairs, Reading, Related
+from .arrays import Cells, Table, among, join, keys, ranges
+from .tables import LABEL, LABEL_BITS, PARTS_OF_SPEECH, Tables
 
 # How strongly each relation ties a word to a sense.
-_STRENGTH = {
+STRENGTH = {
     "synonym": 1.0,
     "similar": 0.6,
     "hypernym": 0.6,
@@ -19,171 +23,199 @@ _STRENGTH = {
     "distant": 0.15,
     "defining": 0.5,
 }
-RELATION_SIGNALS = ("shared_neighbours", "opposed", "sibling")
+RELATIONS = tuple(STRENGTH)
 # A word counts as an opposite if this share of its uses is loosely opposed, and no tie is close.
-_OPPOSED_SHARE, _CLOSE_TIE = 0.1, 0.15
-_MOST_NEIGHBOURS = 50
-_MOST_CACHED_PAIRS = 400
+OPPOSED_SHARE, CLOSE_TIE = 0.1, 0.15
+
+_STRENGTHS = np.array(list(STRENGTH.values()))
+_SIBLING, _DISTANT = RELATIONS.index("sibling"), RELATIONS.index("distant")
+_CLASSES = {pos: number for number, pos in enumerate(PARTS_OF_SPEECH)}
+NO_CLASS = len(PARTS_OF_SPEECH)
+
+
+class Batch(NamedTuple):
+    """Pairs as numbers. An unknown word is -1."""
+
+    targets: np.ndarray
+    classes: np.ndarray  # each target's place in PARTS_OF_SPEECH, or NO_CLASS
+    owners: np.ndarray
+    words: np.ndarray
+
+    def only(self, pairs: np.ndarray) -> "Batch":
+        used, owners = np.unique(self.owners[pairs], return_inverse=True)
+        return Batch(self.targets[used], self.classes[used], owners, self.words[pairs])
+
+
+class _Senses(NamedTuple):
+    """The senses of some entries, end to end."""
+
+    rows: np.ndarray
+    synsets: np.ndarray
+    places: np.ndarray  # in the lexicon's list of all senses
+
+
+class _Sides(NamedTuple):
+    """The entries and senses on both sides of a batch."""
+
+    target_entries: np.ndarray
+    entries: np.ndarray
+    targets: _Senses
+    candidates: _Senses
+    keys: np.ndarray  # of (owner, synset), for each sense of a candidate
 
 
 class WordNet:
     def __init__(self, tables: Tables) -> None:
-        self.tables = tables
-        self.senses = lru_cache(30_000)(self._senses)
-        self.links = lru_cache(20_000)(self._links)
-        self.circle = lru_cache(30_000)(self._circle)
+        self._tables, archive = tables, tables.archive
+        self._words = np.array(tables.words, object)
+        packed, width = tables.senses.values, NO_CLASS + 1
+        slots = np.arange(len(tables.words)).repeat(tables.senses.lengths[:-1]) * width
+        slots += packed & LABEL
+        starts = np.flatnonzero(np.diff(slots, prepend=-1))
+        # Entries are numbered by their first sense, which puts like rows together to be compressed.
+        order = (packed[starts].astype(np.int64) << 32 | starts).argsort()
+        starts, lengths = starts[order], np.diff(starts, append=len(slots))[order]
+        self._entries = np.full((len(tables.words) + 1, width), -1, np.int32)
+        self._entries.flat[slots[starts]] = np.arange(len(starts))
+        entries, senses = ranges(starts, lengths)
+        # By entry.
+        self._senses = Table(lengths.astype(np.int32), packed[senses] >> LABEL_BITS)
+        self._neighbours = archive.table("neighbours")
+        self._circles = archive.table("circles")  # the words closest to any of its senses
+        # By sense.
+        self._ranks = senses - starts[entries]
+        weights = tables.counts.values[senses] + 2 / (self._ranks + 2)
+        self._chances = weights / np.bincount(entries, weights)[entries]
+        # By synset. Most siblings are left out of `around`, and found as its parents' children.
+        self._around = archive.table("around")  # (synset, relation)
+        self._parents, self._children = archive.table("parents"), archive.table("children")
+        self._antonyms = archive.table("antonyms")
+        self._opposites = archive.table("opposites")  # the antonyms of its kin
+        self._spread = archive.table("spread")  # what shares in an opposition to it
 
-    def _senses(self, word: int, pos: str) -> dict[int, float]:
-        """The word's synsets, each with the chance that it is the one meant."""
-        wanted = PARTS_OF_SPEECH.index(pos)
-        weights: dict[int, float] = {}
-        for packed, count in zip(self.tables.senses[word], self.tables.counts[word]):
-            synset, found = unpack(packed)
-            if found == wanted:
-                weights[synset] = count + 2 / (len(weights) + 2)
-        total = sum(weights.values())
-        return {synset: weight / total for synset, weight in weights.items()}
+    def batch(self, pairs: Pairs) -> Batch:
+        owners = np.asarray(pairs.owners, np.int64)
+        return Batch(*self._targets(pairs.readings), owners, self._tables.find(pairs.lemmas))
 
-    def _links(self, synset: int) -> dict[str, list[int]]:
-        links: dict[str, list[int]] = {}
-        for other, kind in map(unpack, self.tables.links[synset]):
-            links.setdefault(LINKS[kind], []).append(other)
-        return links
+    def _targets(self, readings: Sequence[Reading]) -> tuple[np.ndarray, np.ndarray]:
+        classes = [_CLASSES.get(reading.pos or "", NO_CLASS) for reading in readings]
+        return self._tables.find([each.lemma for each in readings]), np.array(classes, np.int64)
 
-    def follow(self, synsets: Iterable[int], *kinds: str) -> list[int]:
-        return [o for synset in synsets for kind in kinds for o in self.links(synset).get(kind, ())]
+    def entries(self, words: np.ndarray, classes: np.ndarray) -> np.ndarray:
+        return self._entries[words, classes]
 
-    def _circle(self, word: int, pos: str) -> tuple[int, ...]:
-        """The words closest to a word in any of its senses."""
-        synsets = list(self.senses(word, pos))
-        close = {other for synset in synsets for other in self.tables.defining[synset]}
-        synsets += self.follow(synsets, "similar", "hypernym")
-        return tuple(close.union(*(self.tables.members[synset] for synset in synsets)))
+    def neighbours(self, readings: Sequence[Reading]) -> list[list[str]]:
+        entries = self.entries(*self._targets(readings))
+        words = self._words.take(self._neighbours.gather(entries).values).tolist()
+        ends = self._neighbours.lengths.take(entries).cumsum().tolist()
+        return [words[start:end] for start, end in zip([0, *ends], ends)]
 
+    def _senses_of(self, entries: np.ndarray) -> _Senses:
+        rows, places = self._senses.places(entries)
+        return _Senses(rows, self._senses.values.take(places), places)
 
-class Relations:
-    """The neighbourhood of one lemma in one part of speech."""
+    def _sides(self, batch: Batch) -> _Sides:
+        target_entries = self.entries(batch.targets, batch.classes)
+        entries = self.entries(batch.words, batch.classes.take(batch.owners))
+        candidates = self._senses_of(entries)
+        wanted = keys(batch.owners.take(candidates.rows), candidates.synsets)
+        return _Sides(target_entries, entries, self._senses_of(target_entries), candidates, wanted)
 
-    def __init__(self, wordnet: WordNet, lemma: str, pos: str) -> None:
-        self._wordnet, self._lemma, self._pos = wordnet, lemma, pos
-        self._word = wordnet.tables.index.get(lemma, -1)
-        senses = wordnet.senses(self._word, pos) if self._word >= 0 else {}
-        self._priors = list(senses.values())
-        self.priors = np.array(self._priors, dtype=np.float32)
-        self._circle = frozenset(wordnet.circle(self._word, pos) if senses else ())
-        # The (sense, relation) pairs by which each synset, and each defining word, is reached.
-        self._reach: dict[int, list[tuple[int, str]]] = defaultdict(list)
-        self._defining: dict[int, list[tuple[int, str]]] = defaultdict(list)
-        for sense, synset in enumerate(senses):
-            for other, relation in self._around(synset).items():
-                self._reach[other].append((sense, relation))
-            for word in wordnet.tables.defining[synset]:
-                self._defining[word].append((sense, "defining"))
-        self._antonyms, self._opposed = self._opposites(list(senses))
-        self._pairs: dict[str, np.ndarray] = {}
-        self.neighbours = self._closest()
+    def relate(self, batch: Batch) -> Related:
+        sides = self._sides(batch)
+        ties, siblings = self._ties(batch, sides)
+        places = sides.targets.places
+        priors = np.zeros((len(batch.targets), ties.shape[1]), np.float32)
+        priors[sides.targets.rows, self._ranks.take(places)] = self._chances.take(places)
+        signals = np.empty((len(batch.words), len(RELATION_SIGNALS)), np.float32)
+        signals[:, 0] = self._overlap(batch, sides)
+        signals[:, 1] = self._opposed(sides)
+        signals[:, 2] = siblings
+        return Related(signals, ties, priors)
 
-    def _around(self, synset: int) -> dict[int, str]:
-        follow = self._wordnet.follow
-        if self._pos == "ADV":  # adverbs are related through their adjectives
-            adjectives = follow([synset], "derived")
-            near = follow(adjectives, "similar")
-            found = {
-                "distant": follow(follow(near, "similar"), "derived"),
-                "sibling": follow(near, "derived"),
-                "similar": follow(adjectives, "derived"),
-            }
-        else:
-            similar, hypernyms = follow([synset], "similar"), follow([synset], "hypernym")
-            found = {
-                "sibling": follow(hypernyms, "hyponym") + follow(similar, "similar"),
-                "distant": follow(hypernyms, "hypernym") + follow(similar, "hypernym"),
-                "hyponym": follow([synset], "hyponym"),
-                "hypernym": hypernyms,
-                "similar": similar,
-            }
-        found["synonym"] = [synset]
-        return {other: relation for relation, others in found.items() for other in others}
+    def _ties(self, batch: Batch, sides: _Sides) -> tuple[np.ndarray, np.ndarray]:
+        """Each candidate's tie to each sense, and whether it is a noun's mere sibling."""
+        targets, candidates = sides.targets, sides.candidates
+        ranks = self._ranks.take(targets.places)
+        ties = np.zeros((len(batch.words), 1 + ranks.max(initial=0)), np.float32)
+        near = self._around.gather(targets.synsets)
+        siblings = self._children.follow(self._parents.gather(targets.synsets))
+        senses = np.concatenate([near.rows, siblings.rows])
+        synsets = np.concatenate([near.values >> LABEL_BITS, siblings.values])
+        relations = np.concatenate([near.values & LABEL, np.full(len(siblings.rows), _SIBLING)])
+        found, paths = join(sides.keys, keys(targets.rows.take(senses), synsets))
+        pairs, relations = candidates.rows.take(found), relations.take(paths)
+        strengths = _STRENGTHS.take(relations)
+        strengths *= self._chances.take(candidates.places.take(found)) ** 0.33
+        cells = pairs * ties.shape[1] + ranks.take(senses.take(paths))
+        np.maximum.at(ties.reshape(-1), cells, strengths.astype(np.float32))
 
-    def _opposites(self, synsets: list[int]) -> tuple[set[int], set[int]]:
-        """The synsets opposite to a sense, and more loosely those opposite to its kin."""
-        wordnet, follow = self._wordnet, self._wordnet.follow
-        direct = follow(synsets, "antonym")
-        if self._pos == "NOUN":
-            return set(direct), set(follow(direct, "hyponym"))
-        adjectival = follow(synsets, "derived") if self._pos == "ADV" else synsets
-        kin = adjectival + follow(adjectival, "similar", "hypernym")
-        if self._pos != "VERB":
-            # Only the head of a cluster has an antonym; its satellites share it.
-            satellites = [synset for synset in adjectival if not follow([synset], "antonym")]
-            heads = follow(adjectival + follow(satellites, "similar"), "antonym")
-            direct += follow(heads, "derived") if self._pos == "ADV" else heads
-            kin += follow(kin, "similar")
-            for word in self._defining:
-                kin += list(wordnet.senses(word, self._pos))[:1]
-        loose = follow(kin, "antonym")
-        loose += follow(loose, "similar", "hyponym")
-        return set(direct), set(loose + follow(loose, "derived"))
+        senses, words = self._tables.defining.gather(targets.synsets)
+        wanted = keys(batch.owners, batch.words)
+        defining, paths = join(wanted, keys(targets.rows.take(senses), words))
+        tied = defining, ranks.take(senses.take(paths))
+        ties[tied] = np.maximum(ties[tied], STRENGTH["defining"] * 0.5**0.33)
 
-    def _closest(self) -> list[str]:
-        tables = self._wordnet.tables
-        closeness: dict[int, float] = defaultdict(float)
-
-        def add(words: list[int], paths: list[tuple[int, str]]) -> None:
-            tie = sum(_STRENGTH[relation] * self._priors[sense] ** 0.5 for sense, relation in paths)
-            for word in words:
-                closeness[word] += tie
-
-        for synset, paths in self._reach.items():
-            if self._pos in ("ADJ", "ADV") or any(relation != "sibling" for _, relation in paths):
-                add(tables.members[synset], paths)
-        for word, paths in self._defining.items():
-            add([word], paths)
-        closeness.pop(self._word, None)
-        # A rare word needs a closer tie; a phrase has no level of its own.
-        order = sorted(
-            closeness,
-            key=lambda w: -closeness[w] / (20 + min(tables.levels[w], UNLISTED - 25)) ** 2,
-        )
-        return [tables.words[word] for word in order[:_MOST_NEIGHBOURS]]
-
-    def is_direct_antonym(self, lemma: str) -> bool:
-        """Whether WordNet opposes one of its senses to one of ours, or to that one's cluster."""
-        return not self._antonyms.isdisjoint(self._senses_of(lemma))
-
-    def is_antonym(self, lemma: str) -> bool:
-        if self.is_direct_antonym(lemma):
-            # "Dust" is its own opposite; a word that is a synonym too stays.
-            return self._senses_of(lemma).keys().isdisjoint(self._senses_of(self._lemma))
-        _, opposed, _, *ties = self.describe(lemma).tolist()
-        return opposed > _OPPOSED_SHARE and max(ties) < _CLOSE_TIE
-
-    def _senses_of(self, lemma: str) -> dict[int, float]:
-        word = self._wordnet.tables.index.get(lemma)
-        return {} if word is None else self._wordnet.senses(word, self._pos)
-
-    def describe(self, lemma: str) -> np.ndarray:
-        """The values of RELATION_SIGNALS for a lemma, then its tie to each sense."""
-        if (known := self._pairs.get(lemma)) is not None:
-            return known
-        word = self._wordnet.tables.index.get(lemma, -1)
-        senses = self._wordnet.senses(word, self._pos) if word >= 0 else {}
-        ties = [0.0] * len(self._priors)
-        routes = [(self._reach[synset], senses[synset]) for synset in self._reach.keys() & senses]
-        if word in self._defining:
-            routes.append((self._defining[word], 0.5))
-        for paths, chance in routes:
-            for sense, relation in paths:
-                if (tie := _STRENGTH[relation] * chance**0.33) > ties[sense]:
-                    ties[sense] = tie
-        circle = self._wordnet.circle(word, self._pos) if senses else ()
-        shared = len(self._circle.intersection(circle))
-        overlap = shared and math.sqrt(shared / math.sqrt(len(circle) * len(self._circle)))
-        opposed = sum(map(senses.__getitem__, self._opposed.intersection(senses)))
         # Nouns that share only a hypernym, as "hour" and "minute" do, look alike and mean unlike.
-        kinds = {relation for paths, _ in routes for _, relation in paths}
-        sibling = self._pos == "NOUN" and kinds - {"distant"} == {"sibling"}
-        values = np.array([overlap, opposed, sibling, *ties], dtype=np.float32)
-        if len(self._pairs) < _MOST_CACHED_PAIRS:
-            self._pairs[lemma] = values
-        return values
+        mere = np.zeros(len(batch.words), bool)
+        mere[pairs[relations == _SIBLING]] = True
+        mere[pairs[(relations != _SIBLING) & (relations != _DISTANT)]] = False
+        mere[defining] = False
+        return ties, mere & (batch.classes == _CLASSES["NOUN"]).take(batch.owners)
+
+    def _overlap(self, batch: Batch, sides: _Sides) -> np.ndarray:
+        circles = self._circles
+        own = keys(*circles.gather(sides.target_entries))
+        pairs, words = circles.gather(sides.entries)
+        sizes = circles.lengths.take(sides.entries)
+        wanted = keys(batch.owners, np.array(0)).repeat(sizes)
+        wanted += words
+        shared = np.bincount(pairs.take(among(wanted, own)), minlength=len(sizes))
+        sizes = sizes * circles.lengths.take(sides.target_entries).take(batch.owners)
+        return np.sqrt(shared / np.sqrt(np.maximum(sizes, 1)))
+
+    def _opposed(self, sides: _Sides) -> np.ndarray:
+        """The share of each candidate's uses that is loosely opposed to its target."""
+        opposed = self._spread.follow(self._opposites.follow(Cells(*sides.targets[:2])))
+        found = among(sides.keys, keys(*opposed))
+        chances = self._chances.take(sides.candidates.places.take(found))
+        return np.bincount(sides.candidates.rows.take(found), chances, len(sides.entries))
+
+    def _has_sense_in(self, sides: _Sides, synsets: Cells) -> np.ndarray:
+        """Whether each candidate has a sense among the synsets of its target's row."""
+        found = np.zeros(len(sides.entries), bool)
+        found[sides.candidates.rows.take(among(sides.keys, keys(*synsets)))] = True
+        return found
+
+    def antonyms(self, batch: Batch) -> np.ndarray:
+        sides = self._sides(batch)
+        own = Cells(*sides.targets[:2])
+        direct = self._has_sense_in(sides, self._antonyms.follow(own))
+        # "Dust" is its own opposite; a word that is a synonym too stays.
+        found = direct & ~self._has_sense_in(sides, own) if direct.any() else direct
+        opposed = self._opposed(sides).astype(np.float32).astype(float) > OPPOSED_SHARE
+        if len(doubtful := np.flatnonzero(opposed & ~direct)):
+            few = batch.only(doubtful)
+            found[doubtful] = self._ties(few, self._sides(few))[0].max(1).astype(float) < CLOSE_TIE
+        return found
+
+    @cached_property
+    def _kinds(self) -> tuple[np.ndarray, Table]:
+        """By entry: its kind of thing or 0, and if it has one, the synsets at or above its own."""
+        archive = self._tables.archive
+        return np.append(archive["kinds"], np.uint8(0)), archive.table("lineages")
+
+    def rivals(self, batch: Batch) -> np.ndarray:
+        """Whether the two are different units, animals, organs or the like."""
+        kinds, lineages = self._kinds
+        targets = self.entries(batch.targets, batch.classes).take(batch.owners)
+        entries = self.entries(batch.words, batch.classes.take(batch.owners))
+        kind = kinds.take(targets)
+        found = (kind > 0) & (kind == kinds.take(entries))
+        if len(pairs := np.flatnonzero(found)):
+            # A poodle is a dog, so neither is the other's rival.
+            lower = np.concatenate([targets[pairs], entries[pairs]])
+            upper = self._senses.gather(np.concatenate([entries[pairs], targets[pairs]]))
+            above = upper.rows[among(keys(*upper), keys(*lineages.gather(lower)))]
+            found[pairs[above % len(pairs)]] = False
+        return found
