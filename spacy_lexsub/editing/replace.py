@@ -4,18 +4,19 @@ import copy
 from bisect import bisect_right
 from collections.abc import Mapping
 from dataclasses import dataclass
-from typing import Any
+from itertools import chain
+from typing import Any, cast
 
 import numpy as np
 from spacy.tokens import Doc, Span, SpanGroup, Token
 
 from ..lexicon import lexicon_for
 from ..lexicon.base import Lexicon
-from ..lexicon.case import case_of, recase
 from ..pipeline.extensions import holds_substitutes, set_edits
-from ..text.articles import article_before
 from ..text.targets import as_span
 from ..types import Edit, Substitute
+from .edits import article_for as article_for
+from .edits import main_edit, repairs
 
 # Columns that a new token takes from an old one. An array keeps "missing" apart from "none".
 _CARRIED: list[int | str] = [
@@ -36,105 +37,100 @@ _NO_START = 2**64 - 1  # -1, as the arrays are unsigned
 
 @dataclass(frozen=True)
 class _Change:
+    """Some tokens, and their whole new text, with any markup that spaCy left in them."""
+
     span: Span
     text: str
     lemma: str | None = None
 
 
 def replace(doc: Doc, substitutes: Mapping[Token | Span, str | Substitute]) -> Doc:
-    """A new Doc with these replacements, and "a" or "an" and capitals repaired around them.
+    """A new Doc with these replacements, and articles, possessives and capitals repaired.
 
     Doc._.lexsub_edits lists the changes. The given Doc is left as it is.
     """
-    lexicon = lexicon_for(doc.lang_)
-    changes = _checked(doc, [_change(doc, *pair) for pair in substitutes.items()])
-    changes = [change for change in changes if change.text != change.span.text]
-    changes = sorted(
-        changes + _article_repairs(changes, lexicon), key=lambda change: change.span.start
-    )
-    layout = _Layout(doc, changes, lexicon)
+    asked = [(_own(doc, as_span(target)), new) for target, new in substitutes.items()]
+    asked.sort(key=lambda pair: pair[0].start)
+    main = [main_edit(span, new) for span, new in asked]
+    _check(doc, [_tokens_of(doc, edit) for edit in main])
+    lemmas = {edit: new.lemma for edit, (_, new) in zip(main, asked) if isinstance(new, Substitute)}
+    edits = _with_repairs([(span, e) for (span, _), e in zip(asked, main) if e.new != e.old])
+    layout = _Layout(doc, _changes(doc, edits, lemmas), lexicon_for(doc.lang_))
     new = Doc(doc.vocab, layout.words, layout.spaces)
     if len(doc):
         _carry_tokens(doc, new, layout)
     _carry_the_rest(doc, new, layout)
-    set_edits(new, [Edit(c.span.start_char, c.span.end_char, c.span.text, c.text) for c in changes])
+    set_edits(new, edits)
     return new
 
 
-def _change(doc: Doc, target: Token | Span, substitute: str | Substitute) -> _Change:
-    span = as_span(target)
+def _own(doc: Doc, span: Span) -> Span:
     if span.doc is not doc or not len(span):
         raise ValueError(
             f"{span.text!r} is empty or from another Doc. Use this Doc's tokens and spans."
         )
-    if not isinstance(substitute, str | Substitute):
-        raise TypeError(f"The new text for {span.text!r} must be a str or a Substitute.")
-    text, lemma = (
-        (substitute, None) if isinstance(substitute, str) else (substitute.text, substitute.lemma)
-    )
-    if not text or text != " ".join(text.split()):
-        raise ValueError(
-            f"The new text for {span.text!r} is {text!r}. "
-            "Give words with single spaces between them."
-        )
-    case = case_of(span.text)
-    if span.text == "I" and span.start and not span[0].is_sent_start:
-        case = "lower"
-    # A word with capitals of its own, such as "iPhone", keeps them.
-    return _Change(span, recase(text, case) if text.split()[0].islower() else text, lemma)
+    return span
 
 
-def _checked(doc: Doc, changes: list[_Change]) -> list[_Change]:
-    changes.sort(key=lambda change: change.span.start)
-    for first, second in zip(changes, changes[1:]):
-        if first.span.end > second.span.start:
+def _tokens_of(doc: Doc, edit: Edit) -> Span:
+    return cast(Span, doc.char_span(edit.start_char, edit.end_char, alignment_mode="expand"))
+
+
+def _check(doc: Doc, spans: list[Span]) -> None:
+    for first, second in zip(spans, spans[1:]):
+        if first.end > second.start:
             raise ValueError(
-                f"The edits of {first.span.text!r} and {second.span.text!r} overlap. "
-                "Keep one of them."
+                f"The edits of {first.text!r} and {second.text!r} overlap. Keep one of them."
             )
-    phrases = [change.span for change in changes if len(change.span) > 1]
-    labelled = (
-        [*doc.ents, *(span for group in doc.spans.values() for span in group)] if phrases else []
-    )
-    for span in phrases:
-        for other in labelled:
+    phrase_around = {edge: span for span in spans for edge in range(span.start + 1, span.end)}
+    if not phrase_around:
+        return
+    for other in chain(doc.ents, *doc.spans.values()):
+        for span in filter(None, map(phrase_around.get, (other.start, other.end))):
             # An unlabelled span inside the edit is usually another target, and just grows with it.
-            inside = span.start <= other.start and other.end <= span.end and not other.label
-            if not inside and any(
-                span.start < edge < span.end for edge in (other.start, other.end)
-            ):
+            if other.label or other.start < span.start or other.end > span.end:
                 raise ValueError(
                     f"The edit of {span.text!r} cuts across the edge of the entity or span "
                     f"{other.text!r} ({other.label_}). Replace all of that, "
                     "or words inside or outside it."
                 )
-        if any(token.is_sent_start for token in span[1:]):
+    for edge, span in phrase_around.items():
+        if doc[edge].is_sent_start:
             raise ValueError(
                 f"The edit of {span.text!r} crosses a sentence boundary. Split it in two."
             )
+
+
+def _with_repairs(asked: list[tuple[Span, Edit]]) -> list[Edit]:
+    """What the user wrote for an article or a possessive stands."""
+    edits = [edit for _, edit in asked]
+    taken = {at for edit in edits for at in range(edit.start_char, edit.end_char)}
+    edits += [
+        repair
+        for pair in asked
+        for repair in repairs(*pair)
+        if taken.isdisjoint(range(repair.start_char, repair.end_char))
+    ]
+    return sorted(edits, key=lambda edit: edit.start_char)
+
+
+def _changes(doc: Doc, edits: list[Edit], lemmas: Mapping[Edit, str]) -> list[_Change]:
+    """Edits that share a token, as a word and its possessive may, are one change."""
+    groups: list[tuple[Span, list[Edit]]] = []
+    for edit in edits:
+        span = _tokens_of(doc, edit)
+        if groups and groups[-1][0].end > span.start:
+            earlier, shared = groups.pop()
+            groups.append((doc[earlier.start : span.end], [*shared, edit]))
+        else:
+            groups.append((span, [edit]))
+    changes = []
+    for span, shared in groups:
+        text, shift = span.text, span.start_char
+        for edit in reversed(shared):
+            text = text[: edit.start_char - shift] + edit.new + text[edit.end_char - shift :]
+        changes.append(_Change(span, text, lemmas.get(shared[0])))
     return changes
-
-
-def _article_repairs(changes: list[_Change], lexicon: Lexicon) -> list[_Change]:
-    edited = {token.i for change in changes for token in change.span}
-    repairs = []
-    for change in changes:
-        article = article_before(change.span, lexicon)
-        if article is not None and article.i not in edited:
-            text = article_for(article, change.span, change.text, lexicon)
-            if text != article.text:
-                repairs.append(_Change(as_span(article), text, text.lower()))
-    return repairs
-
-
-def article_for(article: Token, target: Span, text: str, lexicon: Lexicon) -> str:
-    """The article as it is written once `text` has replaced the target."""
-    shouted = article.text.isupper() and (
-        len(article) > 1 or case_of(target.text) == "upper" == case_of(text)
-    )
-    return recase(
-        lexicon.article(text) or article.lower_, "upper" if shouted else case_of(article.text)
-    )
 
 
 class _Layout:

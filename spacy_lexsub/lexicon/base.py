@@ -57,6 +57,33 @@ class Related(NamedTuple):
     priors: np.ndarray  # [readings, senses]: the chance that each sense is the one meant
 
 
+class Word(NamedTuple):
+    """A word of a sentence, in lower case, with whatever a tagger and a parser said of it."""
+
+    text: str
+    # Where its capital stands, if it has one: "opening" a sentence, "inner", or in a "headline".
+    capital: str = ""
+    pos: str = ""
+    dep: str = ""
+    child_deps: tuple[str, ...] = ()
+
+
+class Phrasing:
+    """The terms, names and idioms among some words. This base class knows of none."""
+
+    def bound(self, start: int, end: int) -> float:
+        """The chance that these words are only a part of one."""
+        return 0.0
+
+    def whole(self, start: int, end: int) -> Reading | None:
+        """The expression that is just these words; it has no `pos` if nothing can replace it."""
+        return None
+
+    def phrasal_verb(self, index: int) -> tuple[int, int] | None:
+        """The verb and adjacent particles that a word is among."""
+        return None
+
+
 def clean(text: str) -> str:
     """The text as a reader sees it: composed accents, no invisible characters, plain spaces."""
     if not text.isascii():
@@ -94,6 +121,25 @@ class Lexicon:
     def is_content(self, word: str, *, pos: str | None, is_stop: bool, opens: bool) -> bool:
         """Whether a word, in its own case, is no function word or name; `opens` a sentence."""
         return pos is not None or not is_stop
+
+    def is_name(self, word: str, following: Sequence[str], *, opens: bool) -> bool:
+        """Whether a word with a capital is surely a name; all is in its own case."""
+        return False
+
+    def is_headline(self, words: Sequence[str], *, has_stop: bool) -> bool:
+        """Whether a line's words, in their own case, have capitals for being a headline."""
+        return False
+
+    def phrasing(self, words: Sequence[Word]) -> Phrasing:
+        return Phrasing()
+
+    def is_always_capital(self, word: str) -> bool:
+        """Whether a word, in its own case, has a capital that its substitute does not take."""
+        return False
+
+    def possessive(self, old: str, new: str, after: str, before: str) -> tuple[str, str] | None:
+        """The possessive ending that the text `after` a word opens with, and its form for `new`."""
+        return None
 
     def is_negation(self, word: str) -> bool:
         return False

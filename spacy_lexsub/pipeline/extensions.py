@@ -10,10 +10,36 @@ from typing import Any
 
 from spacy.tokens import Doc, Span, Token
 
+from ..text.markup import prose_range, prose_text
 from ..types import Edit, Substitute
 
 _SUBSTITUTES = ("._.", "substitutes")
 _EDITS = ("._.", "lexsub_edits", None, None)
+
+
+class _JsonEdit(Edit, dict):
+    """An Edit that is also a JSON object, since Doc.to_json writes what the getter returns."""
+
+    def __init__(self, start_char: int, end_char: int, old: str, new: str) -> None:
+        Edit.__init__(self, start_char, end_char, old, new)
+        dict.update(self, vars(self))
+
+    def __eq__(self, other: object) -> bool:
+        if isinstance(other, Edit):
+            return vars(self) == vars(other)
+        return dict.__eq__(self, other)
+
+    def __ne__(self, other: object) -> bool:
+        return not self == other
+
+    def __hash__(self) -> int:  # type: ignore[override]
+        return Edit.__hash__(self)
+
+    def __repr__(self) -> str:
+        return repr(Edit(**vars(self)))
+
+    def __reduce__(self) -> tuple:
+        return Edit, astuple(self)
 
 
 def user_data(doc: Doc) -> dict[Any, Any]:
@@ -37,17 +63,30 @@ def set_substitutes(target: Token | Span, substitutes: Iterable[Any]) -> None:
     # Doc.from_json hands back the stored tuples.
     rows = ((s.text, s.score, s.lemma) if isinstance(s, Substitute) else s for s in substitutes)
     stored = tuple((str(text), float(score), str(lemma)) for text, score, lemma, *_ in rows)
-    user_data(target.doc)[_key(target)] = stored
-    if isinstance(target, Span) and len(target) == 1:
-        user_data(target.doc)[_key(target[0])] = stored
+    data = user_data(target.doc)
+    data[_key(target)] = stored
+    # A token and the span of just that token are one target, whichever was set last.
+    if isinstance(target, Token):
+        if (key := (*_SUBSTITUTES, target.idx, target.idx + len(target))) in data:
+            data[key] = stored
+    elif len(target) == 1:
+        data[_key(target[0])] = stored
 
 
 def get_edits(doc: Doc) -> list[Edit]:
-    return [Edit(*fields[:4]) for fields in user_data(doc).get(_EDITS, ())]
+    return [_JsonEdit(*fields[:4]) for fields in user_data(doc).get(_EDITS, ())]
 
 
 def set_edits(doc: Doc, edits: Iterable[Any]) -> None:
-    user_data(doc)[_EDITS] = tuple(astuple(e) if isinstance(e, Edit) else tuple(e) for e in edits)
+    user_data(doc)[_EDITS] = tuple(map(_edit_fields, edits))
+
+
+def _edit_fields(edit: Any) -> tuple:
+    if isinstance(edit, Edit):
+        return edit.start_char, edit.end_char, edit.old, edit.new
+    if isinstance(edit, dict):  # from Doc.from_json
+        return edit["start_char"], edit["end_char"], edit["old"], edit["new"]
+    return tuple(edit)
 
 
 def holds_substitutes(key: object) -> bool:
@@ -70,9 +109,9 @@ def stored_targets(doc: Doc) -> Iterator[tuple[Span, list[Substitute]]]:
 def targets_as_json(targets: Iterable[tuple[Span, list[Substitute]]]) -> list[dict[str, Any]]:
     return [
         {
-            "start": span.start_char,
-            "end": span.end_char,
-            "text": span.text,
+            "start": prose_range(span)[0],
+            "end": prose_range(span)[1],
+            "text": prose_text(span),
             "substitutes": [{"text": s.text, "score": s.score, "lemma": s.lemma} for s in found],
         }
         for span, found in targets

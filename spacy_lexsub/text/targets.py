@@ -1,26 +1,24 @@
 """Which tokens and spans of a Doc are targets."""
 
-from collections.abc import Callable, Iterable
+import operator
+from collections.abc import Callable, Iterable, Iterator
 
 from spacy.tokens import Doc, Span, Token
 
-from ..encoder.pieces import script_of
 from ..lexicon.base import Lexicon, clean, is_letters
 from ..types import LONGEST_TARGET, PARTS_OF_SPEECH
+from .markup import MARK, page_of, prose_range, prose_text
+from .passages import Passage
+from .words import HYPHENS, has_sound_tags, hyphenated, in_headline, is_name, is_whole
+from .words import as_span as as_span
+from .words import opens_sentence as opens_sentence
 
 SPAN_KEY = "lexsub"
 TARGET_KINDS = ("content", "all", "none", "spans")
 TargetGetter = Callable[[Doc], Iterable[Token | Span]]
 
-
-def as_span(target: Token | Span) -> Span:
-    if isinstance(target, Token):
-        return target.doc[target.i : target.i + 1]
-    if not isinstance(target, Span):
-        raise TypeError(
-            f"A target is a Token or a Span, such as doc[3], not {type(target).__name__}."
-        )
-    return target
+_WITHOUT_HYPHENS = str.maketrans("", "", HYPHENS)
+_TOKENS_AROUND = 12
 
 
 def select_targets(doc: Doc, kind: str | TargetGetter, lexicon: Lexicon) -> list[Token | Span]:
@@ -36,58 +34,84 @@ def select_targets(doc: Doc, kind: str | TargetGetter, lexicon: Lexicon) -> list
     if kind == "none":
         return []
     return [
-        token for token in doc if is_word(token) and (kind == "all" or is_content(token, lexicon))
+        word
+        for word in _units(doc)
+        if (kind == "all" or is_content(word, lexicon)) and is_word(word)
     ]
 
 
-def is_word(token: Token) -> bool:
+def _units(doc: Doc) -> Iterator[Token | Span]:
+    """The tokens, with those of a hyphenated word as one Span."""
+    prose, done = page_of(doc).prose, 0
+    for token in doc:
+        if token.i >= done:
+            end = token.idx + len(token)
+            near_hyphen = any(char in HYPHENS for char in prose[end - 1 : end + 1])
+            whole = hyphenated(token) if near_hyphen else None
+            done = whole.end if whole else 0
+            yield whole or token
+
+
+def target_at(doc: Doc, offset: int, lexicon: Lexicon) -> Span | None:
+    """The word at a character offset, grown to "well-known" or "called off"; None if no word is."""
+    if not isinstance(doc, Doc):
+        raise TypeError(f"target_at takes a Doc, such as nlp(text), not {type(doc).__name__}.")
+    if isinstance(offset, bool) or not hasattr(offset, "__index__"):
+        raise TypeError(f"The offset must be a whole number of characters, not {offset!r}.")
+    offset, prose = operator.index(offset), page_of(doc).prose
+    if not 0 <= offset <= len(prose):
+        raise ValueError(
+            f"The offset {offset} is outside the text. Give one from 0 to {len(prose)}."
+        )
+    if offset == len(prose) or prose[offset].isspace() or MARK.match(prose, offset):
+        return None
+    token = doc.char_span(offset, offset + 1, alignment_mode="expand")[0]  # type: ignore[index]
+    span = hyphenated(token) or as_span(token)
+    start, end = prose_range(span)
+    if not start <= offset < end or end - start > LONGEST_TARGET:
+        return None
+    if not any(map(str.isalpha, prose[start:end])):
+        return None
+    passage = Passage(doc[max(span.start - _TOKENS_AROUND, 0) : span.end + _TOKENS_AROUND], lexicon)
+    if (verb := passage.phrasal_verb(start, end)) is not None:
+        grown = doc.char_span(*verb, alignment_mode="expand")
+        if grown is not None and is_whole(grown) and not any(t.is_sent_start for t in grown[1:]):
+            return grown
+    return span
+
+
+def is_word(target: Token | Span) -> bool:
     """Whether it is letters, and a whole word: not the "ca" of "can't" or the "not" of "cannot"."""
-    text = clean(token.text)
+    text = prose_text(target)
     return (
-        len(token) <= LONGEST_TARGET
-        and is_letters(text.replace("-", ""))
-        and not is_glued(as_span(token))
+        len(text) <= LONGEST_TARGET
+        and (text.isalpha() or is_letters(clean(text).translate(_WITHOUT_HYPHENS)))
+        and is_whole(target)
     )
 
 
-def is_glued(span: Span) -> bool:
-    """Whether a letter touches it, in a script that puts spaces between words."""
-    doc = span.doc
-    edges = [(span.start - 1, span.start), (span.end - 1, span.end)]
-    return any(
-        not doc[left].whitespace_
-        and (joint := doc[left].text[-1] + doc[right].text[0]).isalpha()
-        and "UNSPACED" not in map(script_of, joint)
-        for left, right in edges
-        if left >= 0 and right < len(doc)
-    )
-
-
-def is_content(token: Token, lexicon: Lexicon) -> bool:
-    pos = token.pos_ or None
-    if token.like_num or (pos is not None and pos not in PARTS_OF_SPEECH):
+def is_content(target: Token | Span, lexicon: Lexicon) -> bool:
+    text = prose_text(target)
+    token = target if isinstance(target, Token) else target[0]
+    plain = text.islower() and not page_of(token.doc).has_markup
+    tagged = plain or has_sound_tags(target, lexicon)
+    # The tags of a hyphenated word's parts say little of the whole.
+    pos = token.pos_ or None if tagged and token is target else None
+    if pos is not None and pos not in PARTS_OF_SPEECH:
         return False
-    if token.ent_type and not token.is_lower:  # a name, or part of one
+    lexeme = token if token.text == text else token.vocab[text]
+    if lexeme.like_num or (isinstance(target, Span) and _is_number_or_cuts_entity(target)):
         return False
-    return lexicon.is_content(
-        clean(token.text), pos=pos, is_stop=token.is_stop, opens=opens_sentence(token)
+    opens = False
+    if not text.islower():
+        if (tagged and token.ent_type) or is_name(target, lexicon):
+            return False
+        opens = opens_sentence(token) or in_headline(target, lexicon)
+    return lexicon.is_content(clean(text), pos=pos, is_stop=lexeme.is_stop, opens=opens)
+
+
+def _is_number_or_cuts_entity(word: Span) -> bool:
+    """ "Twenty-five" is a number; in "five-star", `replace` would have to drop an entity."""
+    return all(token.like_num or token.is_punct for token in word) or any(
+        token.ent_iob_ == "B" or token.ent_type != word[0].ent_type for token in word[1:]
     )
-
-
-def opens_sentence(token: Token) -> bool:
-    """Whether its capital could be the sentence's, judged from punctuation if need be."""
-    doc = token.doc
-    for i in range(token.i, max(token.i - 6, -1), -1):
-        if doc[i].is_sent_start or i == 0:
-            return True
-        before = doc[i - 1]
-        if (
-            before.text[-1] in ".!?…:"
-            and before.is_punct
-            or "\n" in before.text
-            or before.text in '“‘"'
-        ):
-            return True
-        if not (before.is_space or before.is_quote or before.is_bracket or before.text in "-*•–—"):
-            break
-    return False

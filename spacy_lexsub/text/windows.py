@@ -1,19 +1,20 @@
 """Gives each target a window of pieces, and finds the target in it by character offsets."""
 
-from bisect import bisect_left, bisect_right
+import math
 from typing import NamedTuple
 
 from spacy.attrs import LOWER
 from spacy.tokens import Doc, Span
 from spacy_transformers.align import get_span2wp_from_offset_mapping
-from spacy_transformers.span_getters import get_sent_spans, get_strided_spans
 
 from ..encoder.pieces import Pieces
 from ..lexicon.base import Lexicon, clean
-from ..lexicon.case import case_of
 from ..types import LONGEST_TARGET, Target, Window
 from .articles import article_before
-from .targets import is_glued
+from .cache import per_doc
+from .markup import UNSEEN, page_of, prose_range, prose_text
+from .passages import Passage
+from .words import case_in_place, has_sound_tags, is_name, is_whole
 
 # In tokens. Without sentences, a target has at least the margin on either side, if the Doc does.
 _WINDOW, _STRIDE, _MARGIN = 96, 64, 16
@@ -29,94 +30,125 @@ class _Split(NamedTuple):
     word_starts: list[int]
 
 
+class _Context(NamedTuple):
+    """What the targets of one sentence share."""
+
+    place: tuple[int, int, bool]
+    passage: Passage
+    split: _Split
+    lowered: list[str | None]  # None for white space
+
+
+@per_doc
+def _spelling_of(doc: Doc, lexicon: Lexicon) -> str:
+    return lexicon.spelling_of(doc.vocab.strings[key] for key in doc.count_by(LOWER))
+
+
 class Aligner:
-    """Turns the spans of one Doc into Targets. Costs one pass over the Doc, then little a span."""
+    """Turns the spans of one Doc into Targets, each at about the cost of its sentence."""
 
     def __init__(
         self, doc: Doc, pieces: Pieces, lexicon: Lexicon, *, spelling: str, hide_articles: bool
     ) -> None:
         self._doc, self._pieces = doc, pieces
         self._lexicon, self._hide_articles = lexicon, hide_articles
-        if spelling == "auto":
-            spelling = lexicon.spelling_of(doc.vocab.strings[key] for key in doc.count_by(LOWER))
-        self._spelling = spelling
+        self._spelling = _spelling_of(doc, lexicon) if spelling == "auto" else spelling
+        self._page = page_of(doc)
         self._known = doc.has_annotation("SENT_START")
-        sentences = get_sent_spans([doc])[0] if self._known else [doc[:]]
-        self._edges = [sentence.start for sentence in sentences] + [len(doc)]
-        self._strides: dict[tuple[int, int], list[Span]] = {}
-        self._last: tuple[tuple[int, int], _Split] | None = None
+        self._sentence = (0, 0) if self._known else (0, len(doc))
+        self._last: _Context | None = None
         self._windows: dict[tuple[int, int], Window] = {}
 
     def target(self, span: Span) -> Target | None:
         """None if the span has no pieces, or more than a word may have."""
-        if span.end_char - span.start_char > LONGEST_TARGET:
+        first, last = prose_range(span)
+        if last - first > LONGEST_TARGET:
             raise ValueError(
                 f"The target {span.text[:30]!r}... is over {LONGEST_TARGET} characters long. "
                 "Ask about a word or a short phrase."
             )
-        if not len(span) or not (text := clean(span.text)):
+        if not len(span) or not (text := clean(self._page.text[first:last])):
             return None
-        context = self._context(span)
-        split, start, end = self._locate(span, context)
+        context = self._context(span, bool(UNSEEN.search(self._page.prose, first, last)))
+        passage = context.passage
+        seen = passage.within(first, last)
+        split, start, end = self._locate(seen, passage.span, context.split)
         if not 0 < end - start <= self._pieces.longest_word:
             return None
-        doc = self._doc
+        at, to = seen.start - passage.span.start, seen.end - passage.span.start
         before, after = (
-            tuple(clean(token.lower_) for token in side if not token.is_space)
-            for side in (
-                doc[max(context.start, span.start - _WORDS_AROUND) : span.start],
-                doc[span.end : min(context.end, span.end + _WORDS_AROUND)],
-            )
+            tuple(word for word in context.lowered[a:b] if word is not None)
+            for a, b in ((max(at - _WORDS_AROUND, 0), at), (to, to + _WORDS_AROUND))
         )
         window, shift = self._window(split, start, end)
         start, end = start + shift, end + shift
-        if self._hide_articles and (article := article_before(span, self._lexicon)) is not None:
-            window = self._masked(window, start, article.text)
-        head = span[0] if len(span) == 1 else None
-        known = (
-            (head.lemma_, head.pos_, head.tag_)
-            if head is not None
-            else (None, _phrase_pos(span), None)
-        )
-        lemma, pos, tag = (value or None for value in known)
+        lexicon = self._lexicon
+        if self._hide_articles and (article := article_before(span, lexicon)) is not None:
+            window = self._masked(window, start, prose_text(article))
+        words = passage.words_at(first, last)
+        expression = passage.phrasing.whole(*words) if words[1] - words[0] > 1 else None
+        lemma, pos, tag = expression[:3] if expression else self._tags(span, text)
         replaceable = (
             self._pieces.unknown_id not in window.ids[start:end]
             and any(map(str.isalpha, text))
-            and not is_glued(span)
+            and is_whole(span)
+            and not (expression and expression.pos is None)
+            and (text.islower() or " " in text or not is_name(span, lexicon))
         )
         return Target(
             window,
             start,
             end,
             text,
-            lemma,
-            pos,
-            tag,
+            lemma or None,
+            pos or None,
+            tag or None,
             before,
             after,
             self._spelling,
-            case_of(text),
+            case_in_place(span, text, lexicon),
             replaceable,
+            passage.phrasing.bound(*words),
         )
 
-    def _context(self, span: Span) -> Span:
-        """The span's sentence, or a window around it if that is unknown or very long."""
-        start = self._edges[bisect_right(self._edges, span.start) - 1]
-        end = self._edges[bisect_left(self._edges, span.end)]
-        sentence = self._doc[start:end]
-        if len(sentence) <= (_LONGEST_SENTENCE if self._known else _WINDOW):
-            return sentence
-        if (start, end) not in self._strides:
-            self._strides[start, end] = get_strided_spans([sentence], _WINDOW, _STRIDE)[0]  # type: ignore[list-item]
-        strides = self._strides[start, end]
-        window = strides[min(max(span.start - start - _MARGIN, 0) // _STRIDE, len(strides) - 1)]
-        return self._doc[window.start : max(window.end, span.end)]
+    def _tags(self, span: Span, text: str) -> tuple[str, str, str]:
+        """The lemma, part of speech and tag that earlier components gave, if they can be right."""
+        token = span[0]
+        doubtful = self._page.has_markup or not text.islower()
+        if not (token.pos or token.tag or token.lemma):
+            return "", "", ""
+        if doubtful and not has_sound_tags(span, self._lexicon):
+            return "", "", ""
+        if len(span) == 1:
+            return token.lemma_, token.pos_, token.tag_
+        # "Well-known" is no verb, though its root is one.
+        return "", _phrase_pos(span) if " " in text else "", ""
 
-    def _locate(self, span: Span, context: Span) -> tuple[_Split, int, int]:
-        place = (context.start, context.end)
-        if self._last is None or self._last[0] != place:
-            self._last, self._windows = (place, self._split(context)), {}
-        split = self._last[1]
+    def _context(self, span: Span, keep_markup: bool) -> _Context:
+        place = (*self._bounds(span), keep_markup)
+        if self._last is None or self._last.place != place:
+            tokens = self._doc[place[0] : place[1]]
+            passage = Passage(tokens, self._lexicon, keep_markup=keep_markup)
+            lowered = [None if token.is_space else clean(token.lower_) for token in passage.span]
+            self._last = _Context(place, passage, self._split(passage.span), lowered)
+            self._windows = {}
+        return self._last
+
+    def _bounds(self, span: Span) -> tuple[int, int]:
+        """The span's sentence, or a window around it if that is unknown or very long."""
+        start, end = self._sentence
+        if not start <= span.start < end:
+            sentence = span[0].sent
+            start, end = self._sentence = sentence.start, sentence.end
+        if span.end > end:
+            end = span[-1].sent.end
+        if end - start <= (_LONGEST_SENTENCE if self._known else _WINDOW):
+            return start, end
+        last_stride = math.ceil((end - start - _WINDOW) / _STRIDE)
+        start += min(max(span.start - start - _MARGIN, 0) // _STRIDE, last_stride) * _STRIDE
+        return start, max(min(start + _WINDOW, end), span.end)
+
+    def _locate(self, span: Span, context: Span, split: _Split) -> tuple[_Split, int, int]:
         first, last = span.start - context.start, span.end - context.start
         own = [found for found in split.ranges[first:last] if found]
         if not own:
@@ -127,7 +159,7 @@ class Aligner:
         if left[1] <= start and right[0] >= end:
             return split, start, end
         # A piece reaches into a neighbour, so the text is split at the target's edges.
-        doc = self._doc
+        doc = span.doc
         head, tail = (
             self._split(doc[context.start : span.start]),
             self._split(doc[span.end : context.end]),

@@ -5,6 +5,7 @@ from hypothesis import strategies as st
 from spacy.tokens import Doc
 
 from spacy_lexsub.pipelines import lexsub_of, suggester_of
+from spacy_lexsub.text.markup import prose_text
 from spacy_lexsub.text.targets import as_span
 from tests import tiny
 from tests.helpers import assert_same
@@ -55,7 +56,7 @@ def test_any_text_is_unchanged_and_each_target_has_its_own_pieces(any_tokenizer,
                 "".join(map(pieces._backend.id_to_token, ids)).replace("##", "").lstrip("Ġ▁")
                 for ids in (
                     target.window.ids[target.start : target.end],
-                    pieces.of_word(token.text),
+                    pieces.of_word(prose_text(token)),
                 )
             )
             assert found == own

@@ -1,0 +1,1 @@
+"""Builds what the English lexicon knows of terms, names and idioms."""
