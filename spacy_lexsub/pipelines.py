@@ -1,11 +1,15 @@
 """Builds the pipeline that a command or the augmenter names."""
 
+import hashlib
+import json
 from collections.abc import Mapping
 from pathlib import Path
 from typing import Any
 
+import numpy as np
 import spacy
 from spacy.language import Language
+from spacy.pipeline import TrainablePipe
 
 from .component import LexSub
 from .pipeline.suggester import Suggester
@@ -67,13 +71,32 @@ def suggester_of(nlp: Language) -> Suggester:
     return lexsub_of(nlp)._suggester
 
 
-def describe(nlp: Language) -> dict[str, Any]:
-    """What decides a pipeline's results, to tell whether interrupted work may be resumed."""
-    suggester = suggester_of(nlp)
-    ranker = suggester.ranker.to_json() if suggester.method.fitted else ""
-    return {
-        "config": nlp.config.to_str(),
-        "model": suggester.shim.name,
-        "method": repr(suggester.method),
-        "ranker": ranker,
-    }
+def describe(nlp: Language) -> str:
+    """A hash of what decides a pipeline's results, by content: no path or device is in it.
+
+    It tells whether interrupted work may be resumed, and loads the model.
+    """
+    config = nlp.config.interpolate()
+    parts = [nlp.lang, config["nlp"]["tokenizer"], _content(nlp.tokenizer)]
+    for name, component in nlp.pipeline:
+        block = dict(config["components"][name])
+        if component is lexsub_of(nlp):
+            model = block.pop("model", None)
+            block["dtype"] = model.get("dtype") if isinstance(model, dict) else None
+            block["ranker"] = None
+            # Without those that are unset, so that a release can add a setting.
+            block = {setting: value for setting, value in block.items() if value is not None}
+            parts += [block, suggester_of(nlp).digest()]
+        else:
+            parts += [block, _content(component)]
+    return hashlib.sha256(json.dumps(parts, sort_keys=True, default=repr).encode()).hexdigest()
+
+
+def _content(part: Any) -> Any:
+    if not hasattr(part, "to_bytes"):
+        return None
+    data = part.to_bytes(exclude=["vocab"])
+    if isinstance(part, TrainablePipe):
+        return hashlib.sha256(data).hexdigest()
+    # Rules are often saved from sets, whose order changes from process to process.
+    return np.bincount(np.frombuffer(data, np.uint8)).tolist()

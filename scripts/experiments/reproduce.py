@@ -19,7 +19,7 @@ from spacy_lexsub.evaluation.items import Dataset, Item, prepared_spans
 from spacy_lexsub.evaluation.journal import run_resumably
 from spacy_lexsub.method.shortlist import Shortlist
 from spacy_lexsub.pipeline.suggester import Suggester
-from spacy_lexsub.pipelines import describe, suggester_of
+from spacy_lexsub.pipelines import suggester_of
 from spacy_lexsub.scoring.metrics import Counts, gap_counts, semeval_counts
 
 from .plots import plot_sweeps
@@ -192,7 +192,7 @@ def reproduce(
         load_sample("coinco-test", data, coinco_items),
     ):
         path = output / f"{Path(dataset.name).stem}.scores.jsonl"
-        stored = run_resumably(dataset.items, scorer, path, [describe(nlp), seeds, RATES], 8)
+        stored = run_resumably(nlp, dataset.items, scorer, path, [seeds, RATES], 8)
         found[dataset.name] = results(dataset, stored, seeds, method.dropout, method.alpha)
     (output / "results.json").write_text(
         json.dumps({**found, "example": example(nlp)}, indent=2) + "\n", "utf-8"

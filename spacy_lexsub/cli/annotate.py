@@ -1,6 +1,3 @@
-import os
-import threading
-import time
 from dataclasses import replace
 from enum import StrEnum
 from pathlib import Path
@@ -24,7 +21,7 @@ def annotate(
     output: Annotated[Path, Argument(help="A .jsonl or .spacy file, or -; with --ray, a folder")],
     options: PipelineOptions,
     format: Annotated[
-        str | None, Option(help="text, jsonl, csv or docbin, if the name does not say")
+        str | None, Option(help="text, jsonl, csv, tsv or docbin, if the name does not say")
     ] = None,
     text_field: Annotated[str, Option(help="The field or column that holds the text")] = "text",
     encoding: Annotated[str | None, Option(help="For input that is not UTF-8 or UTF-16")] = None,
@@ -40,38 +37,29 @@ def annotate(
     from ..corpus.records import Source
 
     source = Source(input, format, text_field, encoding)
-    if ray:
-        from ..corpus.cluster import annotate_on_ray
-
-        bad = annotate_on_ray(
-            lambda device: replace(options, device=options.device or device).load(),
-            source,
-            output,
-            shard_format=(shard_format or Shards.jsonl).value,
-            shard_size=shard_size or 500,
-            actors=n_process,
-            overwrite=overwrite,
-        )
-    elif shard_format or shard_size:
+    if not ray and (shard_format or shard_size):
         raise ValueError("--shard-format and --shard-size need --ray. Add it, or leave them out.")
-    else:
-        from ..corpus.annotate import annotate as run
+    try:
+        if ray:
+            from ..corpus.cluster import annotate_on_ray
 
-        if (n_process or 1) > 1 and hasattr(os, "register_at_fork"):
-            os.register_at_fork(after_in_child=_end_with_parent)
-        bad = run(options.load(), source, output, n_process=n_process or 1, overwrite=overwrite)
+            bad = annotate_on_ray(
+                lambda device: replace(options, device=device or options.device).load(),
+                source,
+                output,
+                shard_format=(shard_format or Shards.jsonl).value,
+                shard_size=shard_size or 500,
+                n_actors=n_process,
+                overwrite=overwrite,
+            )
+        else:
+            from ..corpus.annotate import annotate as run
+
+            bad = run(options.load(), source, output, n_process=n_process or 1, overwrite=overwrite)
+    except KeyboardInterrupt:
+        advice = f" Run it again{' without --overwrite' * overwrite} to resume."
+        typer.echo(f"Stopped.{advice * (str(output) != '-')}", err=True)
+        raise typer.Exit(130) from None
     if bad:
         typer.echo(f"Left out: {bad:,} bad record{'s' * (bad > 1)}. The rest is written.", err=True)
         raise typer.Exit(1)
-
-
-def _end_with_parent() -> None:
-    """spaCy's workers would wait for a killed parent for ever."""
-    parent = os.getppid()
-
-    def watch() -> None:
-        while os.getppid() == parent:
-            time.sleep(0.5)
-        os._exit(1)
-
-    threading.Thread(target=watch, daemon=True).start()

@@ -31,11 +31,11 @@ def augment(
 
     from ..augmentation.augmenter import Augmenter
     from ..augmentation.output import check_replaceable, marked, sealed
-    from ..corpus.annotate import check_apart
-    from ..corpus.records import Source, read_docbin
-    from ..corpus.resuming import atomically
+    from ..corpus.checkpoint import atomically
+    from ..corpus.formats.docbin import read_docbin
+    from ..corpus.records import Source
 
-    check_apart(Source(input, "docbin"), output)
+    Source(input, "docbin").check_apart(output)
     nlp = options.load()
     augmenter = Augmenter(
         nlp, n=n, rate=rate, min_score=min_score, protect=protect or [], seed=seed

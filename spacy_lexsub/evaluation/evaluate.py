@@ -3,16 +3,19 @@
 import statistics
 import sys
 from collections.abc import Sequence
+from contextlib import nullcontext
 from dataclasses import dataclass
 from pathlib import Path
 
 from spacy.language import Language
 
+from ..corpus.batches import stop_if_the_machine_failed
+from ..corpus.checkpoint import locked
 from ..pipeline.suggester import Suggester
-from ..pipelines import describe, suggester_of
+from ..pipelines import suggester_of
 from ..scoring.metrics import Counts, summarise
 from .items import Dataset, Item, prepared_spans
-from .journal import run_resumably
+from .journal import discard, run_resumably
 from .predictions import Answer, Predictions
 
 
@@ -37,6 +40,7 @@ class System:
         except Exception as error:
             if len(items) > 1:
                 return [self.answer([item])[0] for item in items]
+            stop_if_the_machine_failed(error, f"item {items[0].id}")
             print(f"Item {items[0].id} failed and scores 0: {error}", file=sys.stderr)
             return [None]
 
@@ -73,18 +77,20 @@ def evaluate(
     stem = output.with_suffix("") if output else None
     journals = [Path(f"{stem}.seed{seed}.partial") if stem else None for seed in range(seeds)]
     runs, failures = [], 0
-    for seed, journal in enumerate(journals):
-        system = System(nlp, suggester_for(nlp, dataset, seed), task, raw)
-        system.suggester.load()  # a bad model is an error, not a failed item
-        settings = [describe(nlp), task, raw, seed]
-        answers = run_resumably(dataset.items, system.answer, journal, settings, system.batch_size)
-        failures += sum(answer is None for answer in answers.values())
-        predictions = Predictions({id_: answer or [] for id_, answer in answers.items()})
-        runs.append(predictions.counts(dataset, task))
-        if stem:
-            predictions.write(dataset, Path(f"{stem}.seed{seed}") if seed else stem, task)
-    for journal in filter(None, journals):
-        journal.unlink()
+    with locked(stem) if stem else nullcontext():
+        for seed, journal in enumerate(journals):
+            system = System(nlp, suggester_for(nlp, dataset, seed), task, raw)
+            system.suggester.load()  # a bad model is an error, not a failed item
+            answers = run_resumably(
+                nlp, dataset.items, system.answer, journal, [task, raw, seed], system.batch_size
+            )
+            failures += sum(answer is None for answer in answers.values())
+            predictions = Predictions({id_: answer or [] for id_, answer in answers.items()})
+            runs.append(predictions.counts(dataset, task))
+            if stem:
+                predictions.write(dataset, Path(f"{stem}.seed{seed}") if seed else stem, task)
+        for journal in filter(None, journals):
+            discard(journal)
     return summarise_seeds(runs) | {"failures": failures}
 
 

@@ -11,8 +11,7 @@ from torch import Tensor
 from torch.nn.functional import cross_entropy, linear, smooth_l1_loss
 from tqdm import tqdm
 
-from ..corpus.annotate import START_AGAIN
-from ..corpus.resuming import atomically
+from ..corpus.checkpoint import START_AGAIN, atomically
 from ..encoder import student_files
 from ..encoder.pieces import Pieces
 from ..encoder.student_network import Network, add_tables, mean_states

@@ -1,74 +1,24 @@
 import pytest
+import spacy
+from spacy.tokens import Doc, DocBin
 
-from spacy_lexsub.corpus import lines
+from spacy_lexsub.corpus.formats import text
 from spacy_lexsub.corpus.records import Source
-
-CLEAN = [{"id": "1", "text": "a café, big"}, {"id": "2", "text": 'say "old"\ndog'}]
-CSV = 'id,text\n1,"a café, big"\n2,"say ""old""\ndog"\n'
-
-
-@pytest.fixture
-def read(tmp_path):
-    def run(name, content, **options):
-        (tmp_path / name).write_bytes(content.encode() if isinstance(content, str) else content)
-        records = Source(tmp_path / name, **options).records()
-        return [
-            f"{r.place.removeprefix(str(tmp_path / name))}: {r.problem}" if r.problem else r.fields
-            for r in records
-        ]
-
-    return run
-
-
-@pytest.mark.parametrize(
-    "content",
-    [
-        CSV,
-        *(CSV.encode(name) for name in ("utf-8-sig", "utf-16", "utf-16-le", "utf-16-be", "utf-32")),
-        CSV.replace("\n", "\r\n"),
-        CSV.replace("\n", "\r"),
-        "\n" + CSV.replace("\n2", "\n\n,\n2") + "\n\n",
-        'sep=;\nid;text\n1;a café, big\n2;"say ""old""\ndog"',
-        'id\ttext\n1\ta café, big\n2\t"say ""old""\ndog"',
-        "Text\nExported on Monday, 3 May\n\n" + CSV,
-        CSV.replace("id,text", "id, Text "),
-        CSV.replace("text\n", "text,,\n").replace('big"', 'big",,'),
-    ],
-)
-def test_csv_as_people_save_it(read, content):
-    assert read("in.csv", content) == CLEAN
-
-
-def test_an_encoding_is_asked_for_and_never_guessed(read):
-    problem, good = read("in.csv", CSV.encode("cp1252"))
-    assert "line 2" in problem and "--encoding windows-1252" in problem and good == CLEAN[1]
-    assert read("in.csv", CSV.encode("cp1252"), encoding="windows-1252") == CLEAN
-
-
-def test_bad_rows_do_not_take_others_with_them(read):
-    found = read("in.csv", 'id,text\n1,"open\n2,fine\n3,too,many\n4\n5,last\n')
-    assert [each[:9] if isinstance(each, str) else each["id"] for each in found] == [
-        ", line 2:",
-        "2",
-        ", line 4:",
-        ", line 5:",
-        "5",
-    ]
 
 
 @pytest.mark.parametrize(
     ("name", "content", "message"),
     [
-        ("in.csv", "id,body\n1,big\n", "--text-field"),
-        ("in.csv", "id,id,text\n1,2,big\n", "same name"),
         ("in.jsonl", '{"text": "big"', "line 1: it is not JSON"),
         ("in.jsonl", '\n["big"]', "line 2: it is not an object"),
         ("in.jsonl", '{"text": 3}', "holds a string"),
         ("in.jsonl", '{"text": "\\ud800"}', "surrogate"),
+        ("in.jsonl", '{"text": "big", "n": -1e999}', "-1e999 is too large"),
         ("in.jsonl", '{"text": "big", "targets": ["mine"]}', "overwrite its field 'targets'"),
         ("in.jsonl", "[" * 100_000, "not JSON"),
         ("in.txt", "x" * 1_000_001, "over 1,000,000 characters"),
         ("in.txt", "PK\x03\x04 a workbook", "binary data"),
+        ("in.txt", "“big”".encode("utf-16-le"), "--encoding utf-16-le"),
         ("in.spacy", "nonsense", "not a DocBin"),
     ],
     ids=range(11),
@@ -78,10 +28,22 @@ def test_problems_name_their_cause(read, name, content, message):
     assert message in problem
 
 
+@pytest.mark.parametrize(("encoding", "bad"), [("utf-8", b"\xe9"), ("utf-16-le", b"\x00\xd8")])
+def test_a_bad_byte_spoils_one_record(read, encoding, bad):
+    first, problem, last = read("in.txt", "é\nb".encode(encoding) + bad + "g\né".encode(encoding))
+    assert first == last == {"text": "é"} and "line 2" in problem
+
+
 def test_an_endless_line_is_not_held_in_memory(read, monkeypatch):
-    monkeypatch.setattr(lines, "LONGEST_LINE", 10)
+    monkeypatch.setattr(text, "LONGEST_LINE", 10)
     problem, good = read("in.txt", "x" * 95 + "\nbig")
     assert "line 1: the line is over" in problem and good == {"text": "big"}
+
+
+def test_a_docbins_text_has_the_same_limit(read):
+    docs = [Doc(spacy.Vocab(), [word], [False]) for word in ("x" * 1_000_001, "big")]
+    problem, good = read("in.spacy", DocBin(docs=docs).to_bytes())
+    assert "Doc 1: The text is over 1,000,000" in problem and good == {"text": "big"}
 
 
 def test_fields(read):
@@ -90,3 +52,19 @@ def test_fields(read):
         {"body": "big", "text": "big"}
     ]
     assert read("in.txt", " one\u2028two \n\n") == [{"text": " one\u2028two "}]
+
+
+def test_a_folder_with_links(tmp_path, capsys):
+    files = {"in/a.txt": "1\n2", "in/deep/b.csv": "text\n3", "elsewhere/c.txt": "4"}
+    for name, content in (files | {"in/c.pdf": "", "in/.hidden.txt": "no"}).items():
+        (tmp_path / name).parent.mkdir(parents=True, exist_ok=True)
+        (tmp_path / name).write_text(content)
+    links = {"linked": "elsewhere", "deep/loop": "in", "alias": "in/deep", "broken.txt": "nothing"}
+    for name, target in links.items():
+        (tmp_path / "in" / name).symlink_to(tmp_path / target)
+    source = Source(tmp_path / "in")
+    assert [record.fields["text"] for record in source.records()] == ["1", "2", "3", "4"]
+    skipped = capsys.readouterr().err
+    assert all(f"{name}, wh" in skipped for name in ("c.pdf", "loop", "alias", "broken.txt"))
+    with pytest.raises(ValueError, match="inside the input"):
+        source.check_apart(tmp_path / "elsewhere/out.jsonl")
