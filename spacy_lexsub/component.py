@@ -1,6 +1,7 @@
 """The `lexsub` pipeline component."""
 
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from dataclasses import asdict
 from itertools import islice
 from pathlib import Path
 from typing import Any
@@ -11,12 +12,12 @@ from thinc.api import Model
 
 from .encoder.model import EncoderShim, build_model, folder_from_bytes, folder_to_bytes
 from .pipeline import serialization
-from .pipeline.config import Settings, check_top_k, is_word_list
+from .pipeline.config import Settings
 from .pipeline.extensions import holds_substitutes, install_extensions, set_substitutes
-from .pipeline.presets import MOST_GIVEN_CANDIDATES, PRESETS
-from .pipeline.suggester import Suggester, substitutes_of
-from .text.targets import as_span, select_targets
-from .types import Substitute
+from .pipeline.presets import PRESETS
+from .pipeline.suggester import Suggester
+from .text.targets import as_span, select_targets, target_at
+from .types import MOST_GIVEN_CANDIDATES, Substitute
 
 # A batch ends here even if batch_size allows more, so that a stream's Docs keep coming.
 _BATCH_TOKENS = 4096
@@ -28,17 +29,23 @@ class LexSub(Pipe):
     """Offers the words that could stand in a word's place. Made by nlp.add_pipe("lexsub")."""
 
     def __init__(
-        self, language: str, model: Model, name: str, settings: Settings, scorer: Callable | None
+        self,
+        language: str,
+        model: Model,
+        name: str,
+        settings: Settings,
+        scorer: Callable | None,
+        *,
+        any_preset: bool = False,
     ) -> None:
+        """With `any_preset`, none was asked for, so a saved component of any preset may load."""
         if not (getattr(model, "shims", None) and isinstance(model.shims[0], EncoderShim)):
             raise ValueError("model must be a model's name, or a spacy-lexsub.MaskedLM.v1 block.")
         install_extensions()
         self.name, self.model, self.scorer = name, model, scorer
-        preset = PRESETS[settings.preset]
-        model.shims[0].default_name = preset.model
-        self._suggester = Suggester(
-            model.shims[0], language, settings, preset.method.override(settings.method)
-        )
+        model.shims[0].default_name = PRESETS[settings.preset].model
+        self._suggester = Suggester(model.shims[0], language, settings)
+        self._any_preset = any_preset
 
     def __call__(self, doc: Doc) -> Doc:
         self.set_annotations([doc], self.predict([doc]))
@@ -66,7 +73,7 @@ class LexSub(Pipe):
             select_targets(doc, suggester.settings.targets, suggester.lexicon) for doc in docs
         ]
         spans = [as_span(target) for each in targets for target in each]
-        found = suggester.suggest(spans, suggester.settings.top_k)
+        found = suggester.suggest(spans)
         return [[(target, next(found)) for target in each] for each in targets]
 
     def set_annotations(self, docs: Iterable[Doc], predictions: Predictions) -> None:
@@ -76,38 +83,37 @@ class LexSub(Pipe):
             for target, substitutes in found:
                 set_substitutes(target, substitutes)
 
-    def suggest(self, target: Token | Span, *, top_k: int | None = None) -> list[Substitute]:
-        """The substitutes of any token or span, best first. Stores nothing."""
-        top_k = self._suggester.settings.top_k if top_k is None else top_k
-        check_top_k(top_k)
-        return next(self._suggester.suggest([as_span(target)], top_k))
+    def suggest(
+        self,
+        target: Token | Span,
+        *,
+        top_k: int | None = None,
+        min_score: float | None = None,
+        exclude: Sequence[str] | None = None,
+    ) -> list[Substitute]:
+        """The substitutes of any token or span, best first. Each option overrides its setting."""
+        options = {"min_score": min_score, "exclude": exclude}
+        return next(self._suggester.suggest([as_span(target)], top_k, **options))
+
+    def target_at(self, doc: Doc, offset: int) -> Span | None:
+        """The word at a character offset, grown to its phrasal verb or hyphenated whole."""
+        return target_at(doc, offset, self._suggester.lexicon)
 
     def rank(
         self, target: Token | Span, candidates: Iterable[str], *, inflect: bool = False
     ) -> list[Substitute]:
         """All the candidates, each scored whole, best first. With `inflect`, they are lemmas."""
-        words = (
-            None
-            if isinstance(candidates, str)
-            else list(islice(candidates, MOST_GIVEN_CANDIDATES + 1))
-        )
-        if words is None or not is_word_list(words):
+        words = list(islice(candidates, MOST_GIVEN_CANDIDATES + 1))
+        if isinstance(candidates, str) or not all(isinstance(word, str) for word in words):
             raise TypeError('candidates must be a list of strings, such as ["big", "very large"].')
         (shortlist,) = self._suggester.rank([as_span(target)], [words], inflect=inflect)
-        return sorted(substitutes_of(shortlist), key=lambda each: -each.score)
+        return sorted(shortlist.substitutes, key=lambda each: -each.score)
 
     def explain(self, target: Token | Span) -> list[dict[str, Any]]:
         """Each candidate that was scored in full, best first, with its signals by name."""
-        shortlist = next(
-            self._suggester.shortlists([as_span(target)], self._suggester.settings.top_k)
-        )
-        if shortlist is None:
-            return []
-        return [
-            {"text": each.text, "score": each.score, "lemma": each.lemma}
-            | {name: float(values[i]) for name, values in shortlist.signals.items()}
-            for i, each in enumerate(substitutes_of(shortlist))
-        ]
+        suggester = self._suggester
+        ((found, names, features),) = suggester.shortlists([as_span(target)], suggester.settings)
+        return [asdict(each) | dict(zip(names, row)) for each, row in zip(found, features.tolist())]
 
     def score(self, examples: Iterable[Any], **kwargs: Any) -> dict[str, Any]:
         # The gold targets are often not ours, so the scorer asks about them.
@@ -117,7 +123,9 @@ class LexSub(Pipe):
         serialization.save(self._suggester, Path(path))
 
     def from_disk(self, path: str | Path, *, exclude: Iterable[str] = ()) -> "LexSub":
-        self._suggester = serialization.load(self._suggester, Path(path))
+        self._suggester = serialization.load(
+            self._suggester, Path(path), any_preset=self._any_preset
+        )
         return self
 
     def to_bytes(self, *, exclude: Iterable[str] = ()) -> bytes:
@@ -133,7 +141,7 @@ class LexSub(Pipe):
             suggester.language,
             suggester.shim.cfg,
             self.name,
-            vars(suggester.settings),
+            dict(suggester.settings),
             self.scorer,
         )
         return _unpickle, (*parts, self.to_bytes()), {"error_handler": self.get_error_handler()}
@@ -145,7 +153,7 @@ class LexSub(Pipe):
 def _unpickle(
     language: str, model: dict, name: str, settings: dict, scorer: Callable | None, data: bytes
 ) -> LexSub:
-    return LexSub(language, build_model(**model), name, Settings(**settings), scorer).from_bytes(
+    return LexSub(language, build_model(**model), name, Settings.of(settings), scorer).from_bytes(
         data
     )
 

@@ -12,6 +12,7 @@ from spacy.language import Language
 from spacy.pipeline import TrainablePipe
 
 from .component import LexSub
+from .encoder.model import ARCHITECTURE
 from .pipeline.suggester import Suggester
 
 
@@ -46,9 +47,8 @@ def load_pipeline(
         names = [
             name for name, block in config["components"].items() if block.get("factory") == "lexsub"
         ]
-        overrides = spacy.util.dot_to_dict(
-            {f"components.{n}.{k}": v for n in names for k, v in settings.items()}
-        )
+        blocks = config["components"]
+        overrides = {"components": {name: _nested(settings, blocks[name]) for name in names}}
         if path.is_file():
             nlp = spacy.util.load_model_from_config(config.merge(overrides), auto_fill=True)
         else:
@@ -57,10 +57,21 @@ def load_pipeline(
             raise ValueError(f"The language of {source!r} is {nlp.lang!r}. Leave --lang out.")
     own = [name for name, component in nlp.components if isinstance(component, LexSub)]
     if not own:
-        nlp.add_pipe("lexsub", config=spacy.util.dot_to_dict(settings))
+        nlp.add_pipe("lexsub", config=_nested(settings, {}))
     elif set(own) <= set(nlp.disabled):
         nlp.enable_pipe(own[-1])
     return nlp
+
+
+def _nested(settings: Mapping[str, Any], block: Mapping[str, Any]) -> dict[str, Any]:
+    """The overrides of a component's block, whose model may be a bare name, as theirs may."""
+    parts = {name: value for name, value in settings.items() if name.startswith("model.")}
+    model = settings.get("model", block.get("model"))
+    if not parts or isinstance(model, Mapping):
+        return spacy.util.dot_to_dict(dict(settings))
+    others = {name: value for name, value in settings.items() if name not in (*parts, "model")}
+    whole = {"model.@architectures": ARCHITECTURE, "model.name": model}
+    return spacy.util.dot_to_dict(others | whole | parts)
 
 
 def lexsub_of(nlp: Language) -> LexSub:

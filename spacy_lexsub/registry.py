@@ -20,8 +20,10 @@ def make_masked_lm(
     dtype: str | None = None,
 ) -> Model:
     from .encoder.model import build_model
+    from .pipeline.config import ModelSettings
 
-    return build_model(name, revision, device, dtype)
+    given = {"name": name, "revision": revision, "device": device, "dtype": dtype}
+    return build_model(**dict(ModelSettings.of(given, "model.")))
 
 
 @registry.scorers("spacy-lexsub.Scorer.v1")
@@ -47,12 +49,16 @@ def make_augmenter(
     )
 
 
+class _Unchosen(str):
+    """A default that can be told from the same value in a user's config."""
+
+
 # The settings are typed loosely so that Settings checks them: its errors name the fix.
 @Language.factory(
     "lexsub",
     assigns=["token._.substitutes", "span._.substitutes"],
     default_config={
-        "preset": "default",
+        "preset": _Unchosen("default"),
         "model": {
             "@architectures": "spacy-lexsub.MaskedLM.v1",
             "name": None,
@@ -69,6 +75,7 @@ def make_augmenter(
         "seed": 0,
         "method": {},
         "ranker": None,
+        "verify": None,
         "scorer": {"@scorers": "spacy-lexsub.Scorer.v1"},
     },
 )
@@ -86,13 +93,14 @@ def make_lexsub(
     seed: Any,
     method: Any,
     ranker: Any,
+    verify: Any,
     scorer: Callable | None,
 ) -> Callable:
+    given = locals()
     from .component import LexSub
     from .pipeline.config import Settings
 
-    settings = Settings(
-        preset, targets, top_k, min_score, exclude, allow_offensive, spelling, seed, method, ranker
-    )
+    settings = Settings.of({setting: given[setting] for setting in Settings.model_fields})
     model = make_masked_lm(model) if isinstance(model, str) else model
-    return LexSub(nlp.lang or "xx", model, name, settings, scorer)
+    any_preset = isinstance(preset, _Unchosen)
+    return LexSub(nlp.lang or "xx", model, name, settings, scorer, any_preset=any_preset)

@@ -104,7 +104,7 @@ def count_rows():
     hooks = []
 
     def watch(nlp):
-        layers = suggester_of(nlp).load().encoder.model.base_model.encoder.layer
+        layers = suggester_of(nlp).load().backend.model.base_model.encoder.layer
         counts = [0] * len(layers)
 
         def count(i, module, inputs):

@@ -31,7 +31,7 @@ def test_pipe_equals_single_calls_and_keeps_context(tiny_nlp):
 
 def test_pipe_batches_across_docs_and_streams(tiny_nlp, monkeypatch):
     nlp, sizes = tiny_nlp(preset="fast"), []
-    encoder = lexsub_of(nlp)._suggester.load().encoder
+    encoder = lexsub_of(nlp)._suggester.load().backend
     encode = encoder.encode
     monkeypatch.setattr(
         encoder, "encode", lambda windows: sizes.append(len(windows)) or encode(windows)

@@ -44,7 +44,7 @@ def agreement(
     for n in (0, 3):
         probed = suggester.varied(method=replace(method, neighbours=n, rank_by="validation"))
         correlations = [
-            _spearman(ranked.scores, np.array(scores))
+            _spearman(np.array([s.score for s in ranked.substitutes]), np.array(scores))
             for ranked, scores in zip(probed.rank(spans, words, inflect=False), expected)
             if len(scores) > 1
         ]

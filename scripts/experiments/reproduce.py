@@ -17,7 +17,7 @@ from spacy_lexsub.evaluation.datasets import load_dataset, load_sample
 from spacy_lexsub.evaluation.evaluate import summarise_seeds
 from spacy_lexsub.evaluation.items import Dataset, Item, prepared_spans
 from spacy_lexsub.evaluation.journal import run_resumably
-from spacy_lexsub.method.shortlist import Shortlist
+from spacy_lexsub.method.cascade import Shortlist
 from spacy_lexsub.pipeline.suggester import Suggester
 from spacy_lexsub.pipelines import suggester_of
 from spacy_lexsub.scoring.metrics import Counts, gap_counts, semeval_counts
@@ -58,15 +58,14 @@ class Scorer:
         spans, n = prepared_spans(self._nlp, items, raw=False), self._suggester.method.n_candidates
         given = [item.candidates for item in items]
         stored: list[Stored] = [{"proposed": {}, "given": {}} for _ in items]
-        with self._suggester.load().encoder.remembering():
+        with self._suggester.load().backend.remembering():
             for name, proposer in self._proposers.items():
-                for each, found in zip(stored, proposer.shortlists(spans, n)):
-                    rows = zip(found.candidates, found.scores.tolist()) if found else ()
-                    each["proposed"][name] = [(c.text, c.lemma, score) for c, score in rows]
+                for each, found in zip(stored, proposer.suggest(spans, n)):
+                    each["proposed"][name] = [(s.text, s.lemma, s.score) for s in found]
                 if name.startswith("dropout") and name in self._validated:
                     for each, ranked in zip(stored, proposer.rank(spans, given, inflect=True)):
-                        each["given"][name] = ranked.scores.tolist()
-                        each["forms"] = [candidate.text for candidate in ranked.candidates]
+                        each["given"][name] = [s.score for s in ranked.substitutes]
+                        each["forms"] = [s.text for s in ranked.substitutes]
             # Validation does not depend on the proposer or the seed, so each word needs it once.
             words = [
                 sorted(
@@ -87,7 +86,7 @@ class Scorer:
 
 
 def _by_word(words: Sequence[str], shortlist: Shortlist, signal: str) -> dict[str, float]:
-    return dict(zip(words, shortlist.signals[signal].tolist()))
+    return dict(zip(words, shortlist.signal(signal).tolist()))
 
 
 def results(

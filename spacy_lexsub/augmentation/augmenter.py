@@ -5,6 +5,7 @@ import random
 from collections.abc import Iterator, Sequence
 from functools import cached_property
 
+from pydantic import Field
 from spacy.language import Language
 from spacy.tokens import Doc, Span, SpanGroup
 from spacy.training import Example
@@ -12,9 +13,9 @@ from spacy.training import Example
 from ..editing.replace import replace
 from ..lexicon import lexicon_for
 from ..lexicon.base import clean
-from ..pipeline.config import is_word_list
+from ..pipeline.config import Checked, Count, Words
 from ..pipeline.extensions import stored_targets
-from ..pipeline.presets import PRESETS, is_integer, is_number
+from ..pipeline.presets import PRESETS
 from ..pipelines import lexsub_of, load_pipeline
 from ..text.targets import SPAN_KEY, is_content, is_word
 from ..types import Substitute
@@ -24,6 +25,15 @@ from .sentences import stored_by_sentence, words_key
 _TRIES_PER_VARIANT = 8
 # A few kilobytes each. Past this many Docs, the encoder runs again for those not kept.
 _MOST_CACHED_DOCS = 500_000
+
+
+class _Options(Checked):
+    kind = "augmenter's"
+
+    n: Count
+    rate: float = Field(gt=0, le=1, description="a share above 0 and at most 1")
+    min_score: float = Field(description="a number")
+    protect: Words
 
 
 class Augmenter:
@@ -39,14 +49,7 @@ class Augmenter:
         protect: Sequence[str],
         seed: int,
     ) -> None:
-        for name, value, valid, expected in (
-            ("n", n, is_integer(n, 1, 1000), "a whole number from 1 to 1,000"),
-            ("rate", rate, is_number(rate, 1e-9, 1), "a share above 0 and at most 1"),
-            ("min_score", min_score, is_number(min_score), "a number"),
-            ("protect", protect, is_word_list(protect), "a list of words"),
-        ):
-            if not valid:
-                raise ValueError(f"The augmenter's {name} is {value!r}. Use {expected}.")
+        _Options.of({"n": n, "rate": rate, "min_score": min_score, "protect": protect})
         self._pipeline, self._n, self._rate, self._min_score = pipeline, n, rate, min_score
         self._protect, self._seed = protect, seed
         self._language = "en"

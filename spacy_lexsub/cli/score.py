@@ -42,7 +42,11 @@ def score(
             "SemEval's score.pl would credit the repeats too.",
             err=True,
         )
-    report(summarise(found.counts(items, task.value)) | {"unanswered": unanswered}, output)
+    if items.has_verdicts:
+        figures = found.trust(items, task.value)
+    else:
+        figures = summarise(found.counts(items, task.value))
+    report(figures | {"unanswered": unanswered}, output)
 
 
 def note_left_out(n: int) -> None:

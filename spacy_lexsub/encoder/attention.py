@@ -13,7 +13,10 @@ IMPLEMENTATION = "spacy_lexsub"
 
 
 class Layout:
-    """Which rows of a pass attend to which. `layer` is the layer being run."""
+    """Which rows of a pass attend to which. `layer` is the layer being run.
+
+    If `precise`, attention is worked out in float64.
+    """
 
     def __init__(
         self,
@@ -22,8 +25,9 @@ class Layout:
         positions: np.ndarray,
         key_positions: np.ndarray,
         device: torch.device,
+        precise: bool,
     ) -> None:
-        self.layer = 0
+        self.layer, self.precise = 0, precise
         self.positions = torch.from_numpy(positions).to(device)
         self._rows = torch.from_numpy(np.maximum(rows, 0)).to(device)
         self._unpad = torch.from_numpy(np.flatnonzero(rows >= 0)).to(device)
@@ -63,10 +67,10 @@ def _gather(rows: Tensor, index: Tensor) -> Tensor:
 class SentenceLayout(Layout):
     """Each window attends to itself, and leaves its keys, values and attention for the probes."""
 
-    def __init__(self, sentences: Sentences, device: torch.device) -> None:
+    def __init__(self, sentences: Sentences, device: torch.device, precise: bool) -> None:
         rows = padded_ranges(sentences.offsets, sentences.lengths)
         positions = np.concatenate([np.arange(length) for length in sentences.lengths])
-        super().__init__(rows, (rows >= 0)[:, None, :], positions, positions[rows], device)
+        super().__init__(rows, (rows >= 0)[:, None, :], positions, positions[rows], device, precise)
         self._sentences = sentences
         self.total_attention = torch.zeros(*rows.shape, rows.shape[1], device=device)
 
@@ -77,7 +81,7 @@ class SentenceLayout(Layout):
         self._sentences.values.append(value)
         query, key, value = (_gather(each, self._rows) for each in (query, key, value))
         scores = query @ key.transpose(2, 3) * scale + self._bias(reach, query)
-        weights = scores.softmax(-1, dtype=torch.float32)
+        weights = scores.softmax(-1, dtype=torch.promote_types(scores.dtype, torch.float32))
         self.total_attention += weights.mean(1)
         return self._flat(weights.to(value.dtype) @ value)
 
@@ -85,12 +89,12 @@ class SentenceLayout(Layout):
 class ProbeLayout(Layout):
     """Each probe attends to itself and to the stored keys of the pieces that it leaves in place."""
 
-    def __init__(self, probes: Pass, device: torch.device) -> None:
+    def __init__(self, probes: Pass, device: torch.device, precise: bool) -> None:
         rows, context, mask = probes.blocks()
         positions = np.array(probes.positions)
         context_positions = np.broadcast_to(np.arange(context.shape[1]), context.shape)
         super().__init__(
-            rows, mask, positions, np.hstack([context_positions, positions[rows]]), device
+            rows, mask, positions, np.hstack([context_positions, positions[rows]]), device, precise
         )
         self._sentences = probes.sentences
         self._context = torch.from_numpy(np.maximum(context, 0)).to(device)
@@ -120,8 +124,9 @@ def _attention(
     sliding_window: int | None = None,
     **unused: Any,
 ) -> tuple[Tensor, None]:
-    query, key, value = (each[0].transpose(0, 1) for each in (query, key, value))
-    return layout.attend(query, key, value, scaling, sliding_window)[None], None
+    dtype = torch.float64 if layout.precise else query.dtype
+    queries, keys, values = (each[0].transpose(0, 1).to(dtype) for each in (query, key, value))
+    return layout.attend(queries, keys, values, scaling, sliding_window).to(query.dtype)[None], None
 
 
 AttentionInterface.register(IMPLEMENTATION, _attention)

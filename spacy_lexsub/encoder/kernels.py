@@ -3,6 +3,13 @@
 import torch
 from torch import Tensor, nn
 
+# What a model's weights are loaded as. int8 is made from float32, layer by layer.
+DTYPES = {
+    "float32": torch.float32,
+    "float16": torch.float16,
+    "bfloat16": torch.bfloat16,
+    "int8": torch.float32,
+}
 _LARGEST_INT = 127
 
 

@@ -1,5 +1,6 @@
-"""Loads a masked LM, and refuses one that would give random output."""
+"""Loads a model, and refuses one that would give random output."""
 
+import os
 from collections.abc import Iterator
 from contextlib import contextmanager, suppress
 from pathlib import Path
@@ -9,7 +10,10 @@ import torch
 from transformers import AutoModelForMaskedLM, AutoTokenizer
 from transformers.utils import logging
 
+from .kernels import DTYPES
+
 _EXAMPLE = "such as 'google-bert/bert-base-uncased'"
+_NO_CONVERSION = "DISABLE_SAFETENSORS_CONVERSION"
 
 
 @contextmanager
@@ -27,48 +31,77 @@ def quietly(*, progress: bool = False) -> Iterator[None]:
             logging.enable_progress_bar()
 
 
-def load_pretrained(name: str, revision: str | None, dtype: torch.dtype) -> tuple[Any, Any]:
+@contextmanager
+def _without_conversion() -> Iterator[None]:
+    """Else transformers asks the hub's bot for a pull request on a model with no safetensors."""
+    before = os.environ.get(_NO_CONVERSION)
+    os.environ[_NO_CONVERSION] = "1"
+    try:
+        yield
+    finally:
+        if before is None:
+            os.environ.pop(_NO_CONVERSION, None)
+        else:
+            os.environ[_NO_CONVERSION] = before
+
+
+def save_pretrained(model: Any, tokenizer: Any, folder: Path) -> None:
+    with quietly():
+        model.save_pretrained(folder)
+        tokenizer.save_pretrained(folder)
+
+
+def load_pretrained(
+    name: str, revision: str | None, dtype: str, kind: Any = AutoModelForMaskedLM
+) -> tuple[Any, Any]:
     """The model and its tokenizer, from a folder, the hub's cache or else the hub."""
     if Path(name).is_dir():
         with quietly():
-            return _load(name, dtype, local_files_only=True)
+            return _load(name, dtype, kind, local_files_only=True)
     with suppress(OSError, ValueError), quietly():
-        return _load(name, dtype, revision=revision, local_files_only=True)
+        return _load(name, dtype, kind, revision=revision, local_files_only=True)
     with quietly(progress=True):  # a download takes a while
-        return _load(name, dtype, revision=revision)
+        return _load(name, dtype, kind, revision=revision)
 
 
-def _load(name: str, dtype: torch.dtype, **source: Any) -> tuple[Any, Any]:
+def _load(name: str, dtype: str, kind: Any, **source: Any) -> tuple[Any, Any]:
+    masked = kind is AutoModelForMaskedLM
     try:
         # Building a model may draw from torch's global generator.
-        with torch.random.fork_rng(devices=[]):
-            model, report = AutoModelForMaskedLM.from_pretrained(
+        with torch.random.fork_rng(devices=[]), _without_conversion():
+            model, report = kind.from_pretrained(
                 name,
-                dtype=dtype,
-                attn_implementation="eager",
+                dtype=DTYPES[dtype],
+                attn_implementation="eager" if masked else None,
                 output_loading_info=True,
                 trust_remote_code=False,
                 use_safetensors=True,
                 **source,
             )
     except Exception as error:  # the hub, safetensors and json each raise their own
-        cause = str(error).strip().partition("\n")[0]
         if Path(name).is_dir():
-            fix = "The folder needs a masked LM's whole config.json and model.safetensors."
-        else:
+            fix = "The folder needs the model's whole config.json and model.safetensors."
+        elif masked:
             fix = (
-                "Set model.name to a folder or to a masked LM on the Hugging Face hub, "
-                f"{_EXAMPLE}. "
-                "The first use of a hub model needs the network."
+                "Set model.name to a folder or to a masked LM with safetensors weights on the "
+                f"Hugging Face hub, {_EXAMPLE}. The first use of a hub model needs the network."
             )
-        raise OSError(f"Could not load the model {name!r}. {fix} Cause: {cause}") from error
+        else:
+            fix = "Its first use needs the network; set verify to false to do without it."
+        raise OSError(f"Could not load the model {name!r}. {fix} Cause: {_cause(error)}") from error
     if missing := sorted(report["missing_keys"]):
         raise ValueError(
-            f"The checkpoint {name!r} has no masked-LM head, "
-            f"or lacks other weights ({missing[0]}), "
-            f"so its output would be random. Set model.name to a masked LM, {_EXAMPLE}."
+            f"The checkpoint {name!r} has no masked-LM head, or lacks other weights "
+            f"({missing[0]}), so its output would be random. Set model.name to a masked LM, "
+            f"{_EXAMPLE}."
         )
     return model.eval().requires_grad_(False), _load_tokenizer(name, model, source)
+
+
+def _cause(error: BaseException) -> str:
+    """An error's message on one line, with that of the error behind it, such as the hub's."""
+    behind = error.__cause__
+    return " ".join(str(error).split())[:600] + (f" ({_cause(behind)})" if behind else "")
 
 
 def _load_tokenizer(name: str, model: Any, source: dict[str, Any]) -> Any:
@@ -79,10 +112,15 @@ def _load_tokenizer(name: str, model: Any, source: dict[str, Any]) -> Any:
     try:
         tokenizer = AutoTokenizer.from_pretrained(name, trust_remote_code=False, **source)
     except Exception as error:
-        raise ValueError(problem) from error
+        if Path(name).is_dir():
+            raise ValueError(f"{problem} Cause: {_cause(error)}") from error
+        raise OSError(f"Could not fetch the tokenizer of {name!r}: {_cause(error)}") from error
     # Without tokenizer files, transformers makes up one that has only the special tokens.
-    size = len(tokenizer)
-    matches = len(tokenizer.all_special_ids) + 1 < size <= model.config.vocab_size
-    if not (matches and tokenizer.is_fast and tokenizer.mask_token_id is not None):
+    size = model.config.vocab_size
+    # CamemBERT's tokenizer adds a token that has no embedding.
+    added = sum(piece >= size for piece in tokenizer.added_tokens_decoder)
+    matches = len(tokenizer.all_special_ids) + 1 < len(tokenizer) - added <= size
+    mask = tokenizer.mask_token_id
+    if not (matches and tokenizer.is_fast and mask is not None and mask < size):
         raise ValueError(problem)
     return tokenizer

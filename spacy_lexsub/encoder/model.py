@@ -4,7 +4,7 @@ import warnings
 from collections.abc import Callable
 from pathlib import Path
 from tempfile import TemporaryDirectory
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING, Any, cast
 
 import numpy as np
 import srsly
@@ -15,23 +15,15 @@ from ..types import Window
 from .probes import Probe
 
 if TYPE_CHECKING:
-    from .encoder import Encoder
+    from .backend import Backend, ProbingBackend
+    from .entailment import EntailmentModel
 
-_DTYPES = {"float32": torch.float32, "float16": torch.float16, "bfloat16": torch.bfloat16}
+ARCHITECTURE = "spacy-lexsub.MaskedLM.v1"
 
 
 def build_model(
     name: str | None, revision: str | None, device: str | None, dtype: str | None
 ) -> Model:
-    if name is not None and not name.strip():
-        raise ValueError(
-            "model.name is empty. Give a hub name or a folder, or null for the preset's."
-        )
-    if dtype is not None and dtype not in _DTYPES:
-        raise ValueError(f"model.dtype is {dtype!r}. Use one of {', '.join(_DTYPES)}, or null.")
-    kind, colon, index = (device or "cpu").partition(":")
-    if kind not in ("cpu", "cuda", "mps") or (colon and not index.isdigit()):
-        raise ValueError(f"model.device is {device!r}. Use cpu, cuda, cuda:N or mps, or null.")
     config = {"name": name, "revision": revision, "device": device, "dtype": dtype}
     return Model("masked_lm", _forward, shims=[EncoderShim(None, config)])
 
@@ -50,7 +42,12 @@ class EncoderShim(Shim):
         self.default_name: str | None = None
         # thinc's default follows spacy.prefer_gpu().
         self.device = torch.device(self.cfg["device"] or get_torch_default_device())
-        self.dtype = _DTYPES[self.cfg["dtype"] or "float32"]
+        self.dtype = self.cfg["dtype"] or "float32"
+        if self.dtype == "int8" and self.device.type != "cpu":
+            raise ValueError(
+                f"model.dtype int8 is for the CPU. On '{self.device}', use float16 or bfloat16."
+            )
+        self._verifier: EntailmentModel | None = None
 
     @property
     def name(self) -> str:
@@ -62,7 +59,7 @@ class EncoderShim(Shim):
         return name
 
     @property
-    def encoder(self) -> "Encoder":
+    def encoder(self) -> "Backend":
         if self._model is None:
             if self.cfg["revision"] and Path(self.name).is_dir():
                 raise ValueError(
@@ -71,10 +68,18 @@ class EncoderShim(Shim):
             self._load(self.name, self.cfg["revision"], fall_back=False)
         return self._model
 
+    def verifier(self, source: str) -> "EntailmentModel":
+        """The entailment model beside the encoder, from `source` unless it is loaded already."""
+        from .entailment import EntailmentModel
+
+        if self._verifier is None:
+            self._verifier = EntailmentModel(source, self.encoder.device, self.dtype)
+        return self._verifier
+
     def _load(self, source: str, revision: str | None, *, fall_back: bool) -> None:
         # Importing transformers' model classes takes seconds.
-        from .encoder import Encoder
         from .loading import load_pretrained
+        from .masked_lm import MaskedLM
 
         device = self.device
         if not _is_present(device):
@@ -84,17 +89,18 @@ class EncoderShim(Shim):
             warnings.warn(f"{problem} The saved pipeline runs on the CPU instead.", stacklevel=2)
             device = torch.device("cpu")
         model, tokenizer = load_pretrained(source, revision, self.dtype)
-        self._model = Encoder(model.to(device), tokenizer)
+        self._model = MaskedLM(model.to(device), tokenizer, self.dtype)
+        self._verifier = None
 
     def __call__(
         self, inputs: list[list[int]], is_train: bool
     ) -> tuple[list[np.ndarray], Callable]:
-        outputs = []
+        outputs, encoder = [], cast("ProbingBackend", self.encoder)
         with torch.inference_mode():
             for ids in inputs:
-                sentences = self.encoder.encode([Window(tuple(ids), ())])
+                sentences = encoder.encode([Window(tuple(ids), ())])
                 probes = [Probe(0, i, i + 1, (piece,)) for i, piece in enumerate(ids)]
-                outputs.append(self.encoder.predict(sentences, probes).cpu().numpy())
+                outputs.append(encoder.predict(sentences, probes).cpu().numpy())
         return outputs, lambda gradients: []  # the weights are frozen
 
     def to_disk(self, path: str | Path) -> None:

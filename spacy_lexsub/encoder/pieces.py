@@ -1,5 +1,6 @@
 """Text to pieces and pieces to words, for WordPiece, byte-level BPE and SentencePiece."""
 
+import hashlib
 import unicodedata
 from functools import cached_property, lru_cache
 from typing import Any
@@ -23,14 +24,16 @@ def script_of(word: str) -> str:
 
 
 class Pieces:
-    def __init__(self, tokenizer: Any, max_length: int) -> None:
+    def __init__(self, tokenizer: Any, max_length: int, size: int | None = None) -> None:
+        """`size` is the number of embeddings: a piece past those counts as unknown."""
         self._backend = tokenizer.backend_tokenizer
         self._backend.no_truncation()
         self._backend.no_padding()
         self._backend.encode_special_tokens = True  # "[MASK]" in a user's text is text
         self.mask_id: int = tokenizer.mask_token_id
         self.unknown_id: int | None = tokenizer.unk_token_id
-        self._special = frozenset(tokenizer.all_special_ids)
+        unembedded = range(size, len(tokenizer)) if size else ()
+        self._special = frozenset([*tokenizer.all_special_ids, *unembedded])
         framed = self._backend.encode("a")
         inner = [i for i, sequence in enumerate(framed.sequence_ids) if sequence is not None]
         self.prefix, self.suffix = tuple(framed.ids[: inner[0]]), tuple(framed.ids[inner[-1] + 1 :])
@@ -44,6 +47,9 @@ class Pieces:
         self._marker = None if self._continuation else next(marks, None)
         self._bare_space = self._marker and self._backend.token_to_id(self._marker)
         self.of_word = lru_cache(50_000)(self._of_word)
+
+    def digest(self) -> bytes:
+        return hashlib.sha256(self._backend.to_str().encode()).digest()
 
     def split(self, text: str) -> tuple[list[int], np.ndarray]:
         """Piece ids without special tokens, and their character offsets [pieces, 2]."""
@@ -69,6 +75,10 @@ class Pieces:
         return encoding, ids
 
     def _of_word(self, word: str) -> tuple[int, ...]:
+        # WordPiece takes the longest match, so a listed word needs no tokenising.
+        plain = self._continuation and word.isascii() and word.isalpha() and word.islower()
+        if plain and (listed := self._backend.token_to_id(word)) and listed not in self._special:
+            return (listed,)
         ids = self._encode(word)[1]
         if not word.isascii() and script_of(word) == "UNSPACED":
             if (whole := self._backend.token_to_id(word)) is not None:

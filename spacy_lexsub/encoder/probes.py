@@ -43,6 +43,12 @@ class Probe(NamedTuple):
     exact: bool = False
     # If given, the ids share one row: their mean embedding times this vector.
     blend: np.ndarray | None = None
+    # Which of its own rows a prediction is read at.
+    reads: int = -1
+
+    @property
+    def read_row(self) -> int:
+        return self.reads % self.own_rows
 
     @property
     def own_rows(self) -> int:

@@ -8,7 +8,11 @@ import torch
 from torch import Tensor
 
 from .attention import IMPLEMENTATION, Layout, ProbeLayout, SentenceLayout
+from .kernels import speed_up
+from .loading import quietly
 from .probes import Pass, Sentences
+
+_TRIAL_PIECES = 6
 
 
 class Runner:
@@ -46,10 +50,10 @@ class Runner:
         return list(torch.cat(found, dim=1))
 
     def logits(self, probes: Pass) -> Tensor:
-        """What the model predicts at each probe's last own row: [probes, vocabulary]."""
+        """What the model predicts at the row that each probe reads: [probes, vocabulary]."""
         return torch.stack(
             [
-                self.model(inputs_embeds=embedded).logits[0, positions[probe.own_rows - 1]]
+                self.model(inputs_embeds=embedded).logits[0, positions[probe.read_row]]
                 for probe, (embedded, positions) in zip(probes.probes, self._sequences(probes))
             ]
         )
@@ -66,12 +70,15 @@ class Runner:
 class BertRunner(Runner):
     """Runs only the probes' rows, through only the layers asked for."""
 
-    def __init__(self, model: Any) -> None:
+    def __init__(self, model: Any, dtype: str) -> None:
         super().__init__(model)
-        model.config._attn_implementation = IMPLEMENTATION
+        model.set_attn_implementation(IMPLEMENTATION)
+        speed_up(model, dtype)
+        # Rounding to int8 would blow up the last-digit noise that a batch's shape leaves in sums.
+        self._precise = dtype == "int8"
 
     def encode(self, sentences: Sentences) -> None:
-        layout = SentenceLayout(sentences, self.device)
+        layout = SentenceLayout(sentences, self.device, self._precise)
         ids = [piece for window in sentences.windows for piece in window.ids]
         depth = self.model.config.num_hidden_layers
         embedded = self.embeddings[torch.tensor(ids, device=self.device)]
@@ -80,14 +87,14 @@ class BertRunner(Runner):
         sentences.attention += [each[:n, :n] for each, n in zip(attention, sentences.lengths)]
 
     def states(self, probes: Pass, layers: Sequence[int]) -> list[Tensor]:
-        return self._run(probes.embed(self.embeddings), ProbeLayout(probes, self.device), layers)
+        return self._run(
+            probes.embed(self.embeddings), ProbeLayout(probes, self.device, self._precise), layers
+        )
 
     def logits(self, probes: Pass) -> Tensor:
         (states,) = self.states(probes, [self.model.config.num_hidden_layers])
-        last = [
-            first + probe.own_rows - 1 for first, probe in zip(probes.first_rows, probes.probes)
-        ]
-        return self._head(states[torch.tensor(last, device=self.device)])
+        read = [first + probe.read_row for first, probe in zip(probes.first_rows, probes.probes)]
+        return self._head(states[torch.tensor(read, device=self.device)])
 
     def _run(self, embedded: Tensor, layout: Layout, layers: Sequence[int]) -> list[Tensor]:
         states = []
@@ -152,12 +159,36 @@ _FAMILIES = {
 }
 
 
-def runner_for(model: Any) -> Runner:
-    family = model.config.model_type
-    if family not in _FAMILIES:
-        warnings.warn(
-            f"Probes cannot serve the architecture {family!r}, so lexsub falls back to exact "
-            f"validation, which is far slower. These have probes: {', '.join(_FAMILIES)}.",
-            stacklevel=2,
+def runner_for(model: Any, dtype: str) -> Runner:
+    family, known = model.config.model_type, ", ".join(_FAMILIES)
+    if family in _FAMILIES:
+        return _FAMILIES[family](model, dtype)
+    if not _attends_in_full(model):
+        raise ValueError(
+            f"The architecture {family!r} does not give each piece's attention to every other, "
+            f"which validation needs. Set model.name to a model of one of these: {known}."
         )
-    return _FAMILIES.get(family, Runner)(model)
+    if dtype == "int8":
+        raise ValueError(f"model.dtype int8 cannot serve {family!r}. It serves {known}.")
+    warnings.warn(
+        f"Probes cannot serve the architecture {family!r}, so lexsub falls back to exact "
+        f"validation, which is far slower. These have probes: {known}.",
+        stacklevel=2,
+    )
+    return Runner(model)
+
+
+def _attends_in_full(model: Any) -> bool:
+    """Whether a trial pass gives a square of attention, and a state for each piece, by layer."""
+    # BigBird would pass, and change its attention for good on meeting a short or a long window.
+    if getattr(model.config, "attention_type", None) == "block_sparse":
+        return False
+    n, layers = _TRIAL_PIECES, model.config.num_hidden_layers
+    try:
+        with torch.inference_mode(), quietly():
+            ids = torch.arange(n, 2 * n, device=model.device)[None]
+            output = model.base_model(ids, output_hidden_states=True, output_attentions=True)
+        attention, states = torch.cat(output.attentions), torch.cat(output.hidden_states[1:])
+    except (AttributeError, TypeError, ValueError, RuntimeError):
+        return False
+    return attention.shape[-2:] == (n, n) and states.shape[:2] == (layers, n)

@@ -114,12 +114,15 @@ def time_exact(job: Job, n: int) -> Figures:
 def time_fill_mask(job: Job) -> Figures:
     from transformers import pipeline
 
+    from ..encoder.kernels import DTYPES
     from ..encoder.loading import quietly
 
     nlp = job.start()
     shim = suggester_of(nlp).shim
     with quietly():
-        fill = pipeline("fill-mask", shim.name, device=shim.device, dtype=shim.dtype, top_k=10)
+        fill = pipeline(
+            "fill-mask", shim.name, device=shim.device, dtype=DTYPES[shim.dtype], top_k=10
+        )
     mask = fill.tokenizer.mask_token  # type: ignore[union-attr]
     copies = []
     for span in job.targets(nlp):

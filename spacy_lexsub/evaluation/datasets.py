@@ -8,6 +8,7 @@ from pathlib import Path
 
 from . import readers
 from .items import Dataset, Item
+from .verdicts import read_verdicts
 
 NAMES = {
     "ls07-trial": ("lst_trial.preprocessed", "lst_trial.gold", "lst.gold.candidates"),
@@ -24,6 +25,8 @@ NAMES = {
     ),
     "swords-dev": ("swords-v1.1_dev.json.gz",),
     "swords-test": ("swords-v1.1_test.json.gz",),
+    "fine-dev": ("en_ewt-ud-dev.conllu",),
+    "fine-test": ("en_pud-ud-test.conllu",),
 }
 # `spacy project assets` exits 0 after a bad download, so files are checked here.
 MD5 = {
@@ -31,6 +34,8 @@ MD5 = {
     "coinco_all.no_problematic.gold": "3464780f988bb89fd595a552e2500dda",
     "coinco_dev.no_problematic.preprocessed": "5f2439a8b4ee4b0a98b078f6bdc17c54",
     "coinco_test.no_problematic.preprocessed": "74004890ee5ec8ff4a663e53d6e2c482",
+    "en_ewt-ud-dev.conllu": "cb1da95ff28a449cb9bc286c922e15e1",
+    "en_pud-ud-test.conllu": "c445d5bf6fe56e81ab86356283b203e3",
     "lst.gold.candidates": "7ec5052b6d1635ddec2a9710f562347f",
     "lst_test.gold": "83bc169e41d75b6621cd3529bb1f032b",
     "lst_test.preprocessed": "a7f40f7a09fc4853d86affae5b84513e",
@@ -50,13 +55,16 @@ def load_dataset(name: str, folder: Path) -> Dataset:
         for path in paths:
             if not path.is_file():
                 raise FileNotFoundError(f"{name} needs {path}, which is missing. {_FETCH}")
-        items = _read(paths[0], paths[1:2], paths[2:])
         for path in paths:
             if hashlib.md5(path.read_bytes(), usedforsecurity=False).hexdigest() != MD5[path.name]:
                 raise ValueError(
                     f"{path} differs from the published file (its checksum is wrong). {_FETCH} "
                     "To use a changed data set, give its path instead of its name."
                 )
+        if paths[0].suffix == ".conllu":
+            items = read_verdicts(name, paths[0])
+        else:
+            items = _read(paths[0], paths[1:2], paths[2:])
         if name == "coinco-dev":
             held_out = set(_SWORDS_TEST_IDS.read_text("ascii").split())
             items = [item for item in items if item.id not in held_out]

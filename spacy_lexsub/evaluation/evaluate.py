@@ -8,12 +8,15 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from spacy.language import Language
+from spacy.tokens import Span
 
 from ..corpus.batches import stop_if_the_machine_failed
 from ..corpus.checkpoint import locked
 from ..pipeline.suggester import Suggester
 from ..pipelines import suggester_of
 from ..scoring.metrics import Counts, summarise
+from ..text.targets import as_span, select_targets
+from ..types import Substitute
 from .items import Dataset, Item, prepared_spans
 from .journal import discard, run_resumably
 from .predictions import Answer, Predictions
@@ -49,7 +52,10 @@ class System:
         if self.task == "rank":
             ranked = suggester.rank(spans, [item.candidates for item in items], inflect=True)
             return [
-                sorted(zip(item.candidates, each.scores.tolist()), key=lambda pair: -pair[1])
+                sorted(
+                    zip(item.candidates, (s.score for s in each.substitutes)),
+                    key=lambda pair: -pair[1],
+                )
                 for item, each in zip(items, ranked)
             ]
         # The paper's method has scored all of its proposals anyway, and HIT needs them.
@@ -58,7 +64,18 @@ class System:
             suggester.settings.top_k,
             0 if suggester.method.fitted else suggester.method.n_candidates,
         )
-        return [[(s.lemma, s.score) for s in found] for found in suggester.suggest(spans, top_k)]
+        return [
+            [(s.lemma, s.score) for s in found]
+            if item.fine is None
+            else self._as_stored(span, found)
+            for item, span, found in zip(items, spans, suggester.suggest(spans, top_k))
+        ]
+
+    def _as_stored(self, span: Span, found: Sequence[Substitute]) -> Answer:
+        """What a reader gets: words as they are written, and none for what is no target."""
+        targets = map(as_span, select_targets(span.doc, "content", self.suggester.lexicon))
+        served = any((each.start, each.end) == (span.start, span.end) for each in targets)
+        return [(s.text, s.score) for s in found if served]
 
 
 def suggester_for(nlp: Language, dataset: Dataset, seed_offset: int = 0) -> Suggester:
@@ -86,12 +103,16 @@ def evaluate(
             )
             failures += sum(answer is None for answer in answers.values())
             predictions = Predictions({id_: answer or [] for id_, answer in answers.items()})
-            runs.append(predictions.counts(dataset, task))
+            runs.append(predictions)
             if stem:
                 predictions.write(dataset, Path(f"{stem}.seed{seed}") if seed else stem, task)
         for journal in filter(None, journals):
             discard(journal)
-    return summarise_seeds(runs) | {"failures": failures}
+    if not dataset.has_verdicts:
+        return summarise_seeds([run.counts(dataset, task) for run in runs]) | {"failures": failures}
+    found = [run.trust(dataset, task) for run in runs]
+    means = {name: statistics.mean(f[name] for f in found if name in f) for name in found[0]}
+    return means | {"failures": failures}
 
 
 def summarise_seeds(runs: Sequence[Sequence[Counts]]) -> dict[str, float]:

@@ -31,6 +31,9 @@ class Item:
     # Whether the text is one sentence, already split into tokens by spaces.
     tokenised: bool = False
     coinco_ids: Sequence[str] = ()
+    # Whether each word, as written, can be left standing here. It is out of the repr, which
+    # version 1 progress files hashed.
+    fine: Mapping[str, bool] | None = field(default=None, repr=False)
 
     @property
     def ranking_gold(self) -> Mapping[str, float]:
@@ -43,6 +46,10 @@ class Dataset:
     items: Sequence[Item]
     # The spelling of its gold words, if that is known.
     spelling: str | None = None
+
+    @property
+    def has_verdicts(self) -> bool:
+        return any(item.fine is not None for item in self.items)
 
     def sample(self, n: int | None) -> "Dataset":
         """The same n items every time, in their original order."""

@@ -16,6 +16,7 @@ from ..scoring.metrics import (
     swords_counts,
     with_gold_capitals,
 )
+from ..scoring.trust import FirstWord, precision_by_coverage
 from .items import Dataset, Item
 from .readers import parse_lines, read_text
 
@@ -34,6 +35,15 @@ class Predictions:
         """Each item's counts. One that has no answer scores 0."""
         return [self._counts(item, task) for item in dataset.items]
 
+    def trust(self, dataset: Dataset, task: str) -> dict[str, float]:
+        """Precision against coverage, for items with verdicts. The answers are as written."""
+        if task != "generate":
+            raise ValueError(f"{dataset.name} has no ranking task. Leave out --task.")
+        firsts = (next(iter(self.answers.get(item.id, ())), None) for item in dataset.items)
+        return precision_by_coverage(
+            [FirstWord.of(first, item.fine or {}) for first, item in zip(firsts, dataset.items)]
+        )
+
     def _counts(self, item: Item, task: str) -> Counts:
         guesses = [word for word, _ in self.answers.get(item.id, ())]
         if not (self.lemmatised or item.judgements):
@@ -50,7 +60,8 @@ class Predictions:
         return semeval_counts(item.gold, guesses, max(1, len(guesses)) if self.all_best else 1)
 
     def write(self, dataset: Dataset, stem: Path, task: str) -> None:
-        data = {"substitutes_lemmatized": self.lemmatised, "substitutes": self.answers}
+        lemmatised = self.lemmatised and not dataset.has_verdicts
+        data = {"substitutes_lemmatized": lemmatised, "substitutes": self.answers}
         Path(f"{stem}.predictions.json").write_text(json.dumps(data) + "\n", "utf-8")
         for suffix, mark, n in (
             (("best", "::", 1), ("oot", ":::", 10)) if task == "generate" else ()

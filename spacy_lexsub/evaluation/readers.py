@@ -9,13 +9,13 @@ from collections import defaultdict
 from collections.abc import Callable, Iterator
 from dataclasses import replace
 from pathlib import Path
-from typing import Any, TypeVar
+from typing import Any, Literal, TypeVar
+
+from pydantic import ConfigDict, Field, NonNegativeInt, PositiveFloat
 
 from ..corpus.decoding import AS_WINDOWS_1252, decode
-from ..pipeline.config import is_word_list
-from ..pipeline.presets import is_integer, is_number
+from ..pipeline.config import Checked
 from ..scoring.metrics import is_single_word
-from ..types import PARTS_OF_SPEECH
 from .items import Item
 
 T = TypeVar("T")
@@ -167,41 +167,43 @@ def read_jsonl(path: Path) -> list[Item]:
     return with_pooled_candidates(items)
 
 
+class _OwnItem(Checked):
+    model_config = ConfigDict(extra="ignore")
+    kind = "field"
+
+    text: str = Field(description="a string")
+    start: int = Field(ge=0, description="a character offset in the text")
+    end: int = Field(description="a character offset in the text")
+    lemma: str | None = Field(None, description="a string")
+    pos: Literal["NOUN", "VERB", "ADJ", "ADV"] | None = None
+    gold: dict[str, PositiveFloat] = Field({}, description='an object such as {"big": 2}')
+    judgements: dict[str, list[NonNegativeInt]] = Field({}, description="[accepted, asked] by word")
+    fine: dict[str, bool] | None = Field(None, description='an object such as {"big": true}')
+    candidates: list[str] | None = Field(None, description="a list of words")
+
+
 def _own_item(record: dict[str, Any], number: str) -> Item:
-    text, start, end = record["text"], record["start"], record["end"]
-    if not (is_integer(start, 0) and is_integer(end, start + 1, len(text))):
+    own = _OwnItem.of(record)
+    target = own.text[own.start : own.end]
+    if not own.start < own.end <= len(own.text):
         raise ValueError("start and end must be character offsets in the text")
-    if text[start:end].strip() != text[start:end]:
-        raise ValueError(f"the target {text[start:end]!r} begins or ends with a space")
-    judgements = {word: (yes, asked) for word, (yes, asked) in record.get("judgements", {}).items()}
-    if not all(
-        is_integer(asked, 0) and is_integer(yes, 0, asked) for yes, asked in judgements.values()
-    ):
+    if target.strip() != target:
+        raise ValueError(f"the target {target!r} begins or ends with a space")
+    judgements = {word: (yes, asked) for word, (yes, asked) in own.judgements.items()}
+    if any(yes > asked for yes, asked in judgements.values()):
         raise ValueError("a judgement is [accepted, asked]")
-    gold = record.get("gold", {}) if judgements else record["gold"]
-    if not (isinstance(gold, dict) and all(is_number(count, 1e-9) for count in gold.values())):
-        raise ValueError('gold is an object such as {"big": 2}')
-    lemma, pos, candidates = (
-        record.get("lemma"),
-        record.get("pos"),
-        record.get("candidates", list(judgements)),
-    )
-    if pos not in (None, *PARTS_OF_SPEECH) or not is_word_list(candidates):
-        raise ValueError(
-            f"pos is one of {', '.join(PARTS_OF_SPEECH)}, and candidates a list of words"
-        )
-    key = semeval_key(lemma or text[start:end].lower(), pos)
     return Item(
         str(record.get("id", number)),
-        text,
-        start,
-        end,
-        lemma,
-        pos,
-        gold,
+        own.text,
+        own.start,
+        own.end,
+        own.lemma,
+        own.pos,
+        record.get("gold", {}) if judgements or own.fine is not None else record["gold"],
         judgements=judgements,
-        candidates=candidates,
-        key=key,
+        candidates=list(judgements) if own.candidates is None else own.candidates,
+        key=semeval_key(own.lemma or target.lower(), own.pos),
+        fine=own.fine,
     )
 
 

@@ -112,6 +112,12 @@ class Lexicon:
 
     # Whether it has senses and relations to offer, and so which signals exist.
     has_relations = False
+    # The values of the setting `spelling`. Words are scored in the first.
+    spellings: tuple[str, ...] = ()
+    # The last parts of the names of models that know no other language.
+    models: frozenset[str] = frozenset()
+    # What `verify` runs.
+    entailment_model: str | None = None
     # Words whose form depends on the next word, and so give away how the target begins.
     articles: frozenset[str] = frozenset()
 

@@ -1,76 +1,93 @@
-"""The component's settings, checked when it is made."""
+"""The settings, checked in one place for the factory, the commands, loading and single calls."""
 
-from collections.abc import Mapping, Sequence
-from dataclasses import dataclass, field
-from pathlib import Path
-from typing import Any
+import re
+import reprlib
+from collections.abc import Callable, Mapping
+from typing import Annotated, Any, ClassVar, Literal, Self
 
-from ..lexicon.base import Lexicon
-from ..text.targets import TARGET_KINDS, TargetGetter
-from .presets import MOST_SUBSTITUTES, PRESETS, Method, is_integer, is_number, one_of
+from pydantic import BaseModel, ConfigDict, Field, ValidationError
 
-_ENGLISH_MODELS = {
-    *(f"bert-{size}-{case}" for size in ("base", "large") for case in ("cased", "uncased")),
-    *(f"{family}-{size}" for family in ("roberta", "ModernBERT") for size in ("base", "large")),
-    *("distilbert-base-cased", "distilbert-base-uncased", "distilroberta-base"),
-}
+from ..types import MOST_SUBSTITUTES
 
-
-@dataclass(frozen=True)
-class Settings:
-    preset: str = "default"
-    targets: str | TargetGetter = "content"
-    top_k: int = 10
-    min_score: float | None = None
-    exclude: Sequence[str] = ()
-    allow_offensive: bool = False
-    spelling: str = "auto"
-    seed: int = 0
-    method: Mapping[str, Any] = field(default_factory=dict)
-    ranker: str | None = None
-
-    def __post_init__(self) -> None:
-        is_kind, kinds = one_of(TARGET_KINDS)
-        checks = {
-            "preset": one_of(PRESETS),
-            "targets": (lambda v: callable(v) or is_kind(v), f"{kinds}, or a registered function"),
-            "min_score": (lambda v: v is None or is_number(v), "a number, or null"),
-            "exclude": (is_word_list, 'a list of words, such as ["big"]'),
-            "allow_offensive": (lambda v: isinstance(v, bool), "true or false"),
-            "spelling": one_of(("auto", "american", "british")),
-            "seed": (lambda v: is_integer(v, -float("inf")), "a whole number"),
-            "method": (lambda v: isinstance(v, Mapping), 'a dict, such as {"n_candidates": 20}'),
-            "ranker": (lambda v: v is None or isinstance(v, str), "the path of a file, or null"),
-        }
-        for name, (accepts, expected) in checks.items():
-            if not accepts(value := getattr(self, name)):
-                raise ValueError(f"The lexsub setting {name} is {value!r}. Use {expected}.")
-        check_top_k(self.top_k)
-
-    def check_against(self, method: Method, model: str, language: str, lexicon: Lexicon) -> None:
-        """Refuse what cannot be honoured with this method, model and language."""
-        if language not in ("en", "xx") and Path(model).name in _ENGLISH_MODELS:
-            raise ValueError(
-                f"The pipeline's language is {language!r}, but {model!r} knows only English. Set "
-                "model.name to a model of that language, or to "
-                "'FacebookAI/xlm-roberta-base'."
-            )
-        if self.ranker and not method.fitted:
-            raise ValueError(
-                "A ranker needs method.rank_by 'fitted'. Set that, or remove the ranker."
-            )
-        if self.spelling != "auto" and not (method.fitted and language == "en"):
-            raise ValueError("spelling needs English and a fitted preset. Set it to 'auto'.")
-        if method.proposer == "wordnet" and not lexicon.has_relations:
-            raise ValueError(
-                f"There is no wordnet for {language!r}. Set method.proposer to 'dropout'."
-            )
+# A field's description is the advice in its error.
+Count = Annotated[
+    int,
+    Field(ge=1, le=MOST_SUBSTITUTES, description=f"a whole number from 1 to {MOST_SUBSTITUTES:,}"),
+]
+Words = Annotated[
+    list[str] | tuple[str, ...], Field(description='a list of words, such as ["big"]')
+]
 
 
-def is_word_list(value: Any) -> bool:
-    return isinstance(value, list | tuple) and all(isinstance(word, str) for word in value)
+class Checked(BaseModel):
+    model_config = ConfigDict(frozen=True, strict=True, extra="forbid", allow_inf_nan=False)
+    # What its errors call a value.
+    kind: ClassVar[str] = "setting"
+
+    @classmethod
+    def of(cls, values: Mapping[str, Any], prefix: str = "") -> Self:
+        """Raises a ValueError that names the value and what it should be."""
+        try:
+            return cls.model_validate(dict(values))
+        except ValidationError as error:
+            problem = error.errors()[0]
+        name = str(problem["loc"][0])
+        if name not in cls.model_fields:
+            known = ", ".join(cls.model_fields)
+            raise ValueError(f"There is no {cls.kind} {prefix}{name}. Use {known}.")
+        advice = cls.model_fields[name].description
+        advice = advice or "one of " + ", ".join(re.findall("'(.*?)'", problem["msg"]))
+        found = reprlib.repr(values[name]) if name in values else "missing"
+        raise ValueError(f"The {cls.kind} {prefix}{name} is {found}. Use {advice}.")
 
 
-def check_top_k(top_k: Any) -> None:
-    if not is_integer(top_k, 1, MOST_SUBSTITUTES):
-        raise ValueError(f"top_k is {top_k!r}. Use a whole number from 1 to {MOST_SUBSTITUTES:,}.")
+class ModelSettings(Checked):
+    name: str | None = Field(
+        None, pattern=r"\S", description="a hub name or a folder, or null for the preset's"
+    )
+    revision: str | None = Field(None, description="a revision on the hub, or null")
+    device: str | None = Field(
+        None, pattern=r"^(cpu|cuda|mps)(:\d+)?$", description="cpu, cuda, cuda:N or mps, or null"
+    )
+    dtype: Literal["float32", "float16", "bfloat16", "int8"] | None = None
+
+
+class MethodSettings(Checked):
+    """Overrides of a preset's method. The defaults are the paper's."""
+
+    proposer: Literal["dropout", "keep", "mask", "wordnet"] = "dropout"
+    dropout: float = Field(0.3, ge=0, le=1, description="a share from 0 to 1")
+    n_candidates: Count = 50
+    rank_by: Literal["combined", "proposal", "validation", "word_similarity", "fitted"] = "combined"
+    alpha: float = Field(0.01, ge=0, description="a number of at least 0")
+    neighbours: int | None = Field(None, ge=0, description="a number of words, or null for exact")
+    depth: int | None = Field(None, ge=0, description="a number of layers, or null for all")
+
+
+class Request(Checked):
+    """The settings that one call of `suggest` may override."""
+
+    top_k: Count = 10
+    min_score: float | None = Field(None, description="a number, or null")
+    exclude: Words = ()
+
+
+class Settings(Request):
+    preset: Literal["paper", "fast", "default", "accurate"] = "default"
+    targets: Literal["content", "all", "none", "spans"] | Callable = Field(
+        "content", description="one of content, all, none, spans, or a registered function"
+    )
+    allow_offensive: bool = Field(False, description="true or false")
+    spelling: str = Field("auto", description='"auto", or the name of a spelling')
+    seed: int = Field(0, description="a whole number")
+    method: Mapping[str, Any] = Field({}, description='a dict, such as {"n_candidates": 20}')
+    ranker: str | None = Field(None, description="the path of a file, or null")
+    verify: bool | None = Field(None, description="true or false, or null for the preset's choice")
+
+    def changed(self, **changes: Any) -> "Settings":
+        return Settings.of(dict(self) | changes)
+
+    def request(self, **overrides: Any) -> Request:
+        """These settings for one call, with those overrides that are not None."""
+        own = {name: getattr(self, name) for name in Request.model_fields}
+        return Request.of(own | {name: v for name, v in overrides.items() if v is not None})

@@ -1,80 +1,44 @@
-"""The presets, and the checks on the `method` values that override them."""
+"""The presets, and the one place that assembles a Cascade."""
 
-from collections.abc import Callable, Collection, Mapping
+from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, replace
-from typing import Any
+from functools import cached_property, partial
+from pathlib import Path
+from typing import NamedTuple, cast
 
-from ..types import LONGEST_TARGET, MOST_GIVEN_CANDIDATES, MOST_SUBSTITUTES  # noqa: F401
+from ..encoder.backend import Backend, ProbingBackend, Verifier
+from ..encoder.identity import known_model
+from ..lexicon import language_of_model
+from ..lexicon.base import Lexicon
+from ..method import filters
+from ..method.cascade import Cascade, Filter, Proposer, Stage
+from ..method.features import Feature
+from ..method.features.embeddings import Embeddings
+from ..method.features.entailment import Entailment
+from ..method.features.fluency import Fluency, Frame
+from ..method.features.form import Form
+from ..method.features.lexical import Collocation, Expression, Frequency, PairLabels, Senses
+from ..method.features.proposal import PaperProposal, ProposalRows
+from ..method.features.validation import Validation
+from ..method.proposers.paper import PaperProposer
+from ..method.proposers.pool import PoolProposer
+from ..method.proposers.rows import Row
+from ..method.scorers.equations import WeightedSum
+from ..method.scorers.ranker import Ranker
+from ..method.vocabulary import Vocabulary
+from ..method.wording import Wording
+from .config import Request, Settings
+from .methods import Method
 
-_WORDS_IN_A_SENTENCE = 25
-
-PROPOSERS = ("dropout", "keep", "mask", "wordnet")
-RANKINGS = ("combined", "proposal", "validation", "word_similarity", "fitted")
-
-
-@dataclass(frozen=True)
-class Method:
-    proposer: str = "dropout"
-    dropout: float = 0.3
-    n_candidates: int = 50
-    rank_by: str = "combined"
-    alpha: float = 0.01
-    neighbours: int | None = None
-    # Layers; a preset may give a share of them, so that it serves any encoder.
-    depth: int | float | None = None
-    # Whether a larger top_k raises n_candidates, as it does unless the user set that.
-    elastic: bool = True
-
-    @property
-    def fitted(self) -> bool:
-        return self.rank_by == "fitted"
-
-    def cascades(self, n: int, finalists: int) -> bool:
-        """Whether picking finalists by one-row probes takes fewer rows than probing all n fully."""
-        if not self.fitted or self.depth == 0:
-            return False
-        rows = 1 + (_WORDS_IN_A_SENTENCE if self.neighbours is None else self.neighbours)
-        return n + finalists * rows < n * rows
-
-    def layers(self, available: int) -> int:
-        if isinstance(self.depth, float):
-            return max(1, round(self.depth * available))
-        if self.depth is not None and self.depth > available:
-            raise ValueError(
-                f"method.depth is {self.depth}, but the model has {available} layers. "
-                "Lower it, or use null for all of them."
-            )
-        return available if self.depth is None else self.depth
-
-    def override(self, values: Mapping[str, Any]) -> "Method":
-        for name, value in values.items():
-            if name not in _CHECKS:
-                raise ValueError(f"method has no value {name!r}. Use {', '.join(_CHECKS)}.")
-            accepts, expected = _CHECKS[name]
-            if not accepts(value):
-                raise ValueError(f"method.{name} is {value!r}. Use {expected}.")
-        method = replace(self, **values, elastic=self.elastic and "n_candidates" not in values)
-        unused = {
-            "alpha": method.rank_by != "combined" and "rank_by 'combined'",
-            "dropout": method.proposer in ("keep", "mask") and "proposer 'dropout'",
-            "neighbours": method.depth == 0 and values.get("neighbours") and "a depth above 0",
-        }
-        for name, needs in unused.items():
-            if name in values and needs:
-                raise ValueError(
-                    f"method.{name} has no effect without {needs}. Set that, or remove it."
-                )
-        if method.depth == 0 and method.rank_by not in ("fitted", "proposal"):
-            raise ValueError(
-                f"rank_by {method.rank_by!r} needs validation. Set method.depth above 0."
-            )
-        return method
+FINALISTS = 10
+VERIFIED = "verified"  # the name of verify's stage
 
 
 @dataclass(frozen=True)
 class Preset:
     model: str
     method: Method
+    verify: bool = False
 
 
 _BASE, _LARGE = "google-bert/bert-base-uncased", "google-bert/bert-large-uncased"
@@ -85,36 +49,161 @@ PRESETS = {
     "accurate": Preset(
         "FacebookAI/roberta-large",
         Method(rank_by="fitted", n_candidates=30, neighbours=2, depth=2 / 3),
+        verify=True,
     ),
 }
 
 
-def is_integer(value: Any, lowest: float, highest: float = float("inf")) -> bool:
-    return isinstance(value, int) and not isinstance(value, bool) and lowest <= value <= highest
+def check(settings: Settings, method: Method, model: str, language: str, lexicon: Lexicon) -> None:
+    """Refuse what cannot be honoured with this method, model and language."""
+    known = language_of_model(Path(model).name)
+    if known and language not in (known, "xx"):
+        raise ValueError(
+            f"The pipeline's language is {language!r}, but {model!r} knows only {known!r}. Set "
+            "model.name to a model of that language, or to 'FacebookAI/xlm-roberta-base'."
+        )
+    if settings.spelling not in ("auto", *lexicon.spellings):
+        choices = ", ".join(["auto", *lexicon.spellings])
+        raise ValueError(f"spelling is {settings.spelling!r}. For {language!r}, use {choices}.")
+    if settings.verify and not lexicon.entailment_model:
+        raise ValueError(f"There is no entailment model for {language!r}. Leave verify out.")
+    if method.proposer == "wordnet" and not lexicon.has_relations:
+        raise ValueError(f"There is no wordnet for {language!r}. Set method.proposer to 'dropout'.")
+    for name in () if method.fitted else ("ranker", "spelling", "verify"):
+        if getattr(settings, name) not in (None, False, "auto"):
+            raise ValueError(
+                f"{name} needs a fitted preset, or method.rank_by 'fitted'. Use one, or remove it."
+            )
 
 
-def is_number(value: Any, lowest: float = -1e30, highest: float = 1e30) -> bool:
-    return (
-        isinstance(value, int | float)
-        and not isinstance(value, bool)
-        and lowest <= value <= highest
+def shipped_ranker(backend: Backend, lexicon: Lexicon) -> Ranker:
+    """The ranker fitted for a model's weights, or else the general one."""
+    if not lexicon.has_relations:
+        return Ranker.shipped("no-lexicon")
+    ranker = Ranker.shipped(known_model(backend) or "general")
+    # Verifying reads only the calibrated odds of the stage before, so one fit serves them all.
+    lender = Ranker.shipped("roberta-large")
+    if VERIFIED not in lender.stages:
+        return ranker
+    return replace(
+        ranker,
+        stages={**ranker.stages, VERIFIED: lender.stages[VERIFIED]},
+        features={**lender.features, **ranker.features},
     )
 
 
-def one_of(options: Collection[str]) -> tuple[Callable[[Any], bool], str]:
-    """A check and its description."""
-    return lambda value: isinstance(value, str) and value in options, "one of " + ", ".join(options)
+class Plan(NamedTuple):
+    """A fitted stage before it has a scorer."""
+
+    features: Sequence[Feature]
+    keep: int
 
 
-_CHECKS: dict[str, tuple[Callable[[Any], bool], str]] = {
-    "proposer": one_of(PROPOSERS),
-    "dropout": (lambda v: is_number(v, 0, 1), "a share from 0 to 1"),
-    "n_candidates": (
-        lambda v: is_integer(v, 1, MOST_SUBSTITUTES),
-        f"a whole number from 1 to {MOST_SUBSTITUTES:,}",
-    ),
-    "rank_by": one_of(RANKINGS),
-    "alpha": (lambda v: is_number(v, 0), "a number of at least 0"),
-    "neighbours": (lambda v: v is None or is_integer(v, 0), "a number of words, or null for exact"),
-    "depth": (lambda v: v is None or is_integer(v, 0), "a number of layers, or null for all"),
-}
+class Assembly:
+    """The parts that are slow to make, and the cascades that are quickly made of them."""
+
+    def __init__(
+        self,
+        backend: Backend,
+        lexicon: Lexicon,
+        method: Method,
+        settings: Settings,
+        verifier: Callable[[], Verifier],
+    ) -> None:
+        self.backend, self._lexicon, self._method = backend, lexicon, method
+        self._settings, self._verifier = settings, verifier
+        self._wording = Wording(backend.pieces, lexicon)
+        self._model = cast(ProbingBackend, backend)
+        self._vocabulary = Vocabulary(self._model, lexicon)
+        self._depth = method.layers(self._model.n_layers)
+
+    def cascade(self, request: Request, ranker: Ranker | None, *, verify: bool) -> Cascade:
+        """With no ranker, the paper's."""
+        method = self._method
+        n = max(method.n_candidates, request.top_k if method.elastic else 0)
+        if ranker is None:
+            return self.of_stages(self._paper_stages(n), request)
+        finalists = max(FINALISTS, request.top_k)
+        # One-row probes only choose the finalists: every score that a user sees is a full one.
+        plans = self.plans(n, finalists, screen=method.screens(n, finalists), verify=verify)
+        needed = ranker.needed({name: plan.features for name, plan in plans.items()})
+        return self.of_stages(
+            [Stage(name, needed[name], ranker.stages[name], plans[name].keep) for name in plans],
+            request,
+        )
+
+    def of_stages(self, stages: Sequence[Stage], request: Request) -> Cascade:
+        wishes = self._wishes(request)
+        return Cascade(
+            self.backend,
+            self._proposer,
+            [*wishes, *self._filters],
+            stages,
+            self._wording.spell if self._method.fitted else lambda word, target: word,
+            at_least=min(request.top_k, stages[0].keep) if wishes else 0,
+        )
+
+    def plans(self, n: int, finalists: int, *, screen: bool, verify: bool) -> Mapping[str, Plan]:
+        """The fitted stages, with every feature that a ranker may use."""
+        model, lexicon, neighbours = self._model, self._lexicon, self._method.neighbours
+        first = [
+            ProposalRows(),
+            Fluency(),
+            Embeddings(self._vocabulary, model.pieces),
+            Form(),
+            Expression(),
+        ]
+        if lexicon.has_relations:
+            first += [
+                Frequency(lexicon),
+                Senses(lexicon),
+                PairLabels(lexicon),
+                Collocation(lexicon),
+            ]
+        plans = {"proposal": Plan(first, n)}
+        validation = partial(Validation, model, depth=self._depth, standardise=True)
+        if self._depth and (screen or neighbours == 0):
+            plans["word"] = Plan([validation(0)], finalists if screen else n)
+        if self._depth and neighbours != 0:
+            plans["sentence"] = Plan([validation(neighbours), Frame(model)], n)
+        if verify:
+            last = list(plans)[-1]
+            plans[last] = plans[last]._replace(keep=min(n, finalists))
+            plans[VERIFIED] = Plan([Entailment(self._verifier(), lexicon)], n)
+        return plans
+
+    def _paper_stages(self, n: int) -> list[Stage]:
+        method = self._method
+        stages = [Stage("proposal", [PaperProposal()], WeightedSum({"proposal": 1}), n)]
+        if method.rank_by == "proposal":
+            return stages
+        equation_3 = {"validation": 1, "proposal": method.alpha}
+        scorer = WeightedSum(equation_3 if method.rank_by == "combined" else {method.rank_by: 1})
+        validation = Validation(self._model, method.neighbours, self._depth, standardise=False)
+        return [*stages, Stage("validation", [validation], scorer, n)]
+
+    @cached_property
+    def _proposer(self) -> Proposer:
+        method = self._method
+        dropout = {"mask": None, "keep": 0}.get(method.proposer, method.dropout)
+        parts = (Row(self._model, dropout, self._settings.seed), self._vocabulary, self._wording)
+        if method.fitted:
+            return PoolProposer(*parts, method.proposer == "wordnet")
+        return PaperProposer(*parts, method.neighbours, method.proposer == "wordnet")
+
+    @cached_property
+    def _filters(self) -> list[Filter]:
+        careful, fitted = not self._settings.allow_offensive, self._method.fitted
+        chosen = {
+            filters.inoffensive: careful,
+            filters.same_group: careful or fitted,
+            filters.fitting: fitted,
+            filters.in_dialect: fitted,
+            filters.same_thing: fitted,
+        }
+        return [partial(passes, self._lexicon) for passes, on in chosen.items() if on]
+
+    def _wishes(self, request: Request) -> list[Filter]:
+        """The user's own filters."""
+        excluded = filters.forms_of(self._lexicon, request.exclude)
+        return [partial(filters.not_excluded, excluded)] if excluded else []

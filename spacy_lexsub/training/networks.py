@@ -1,14 +1,32 @@
-"""The numerical side of fitting: a network by a softmax loss, and its calibration."""
+"""The numerical side of fitting: a network that orders words, and its calibration."""
 
 from collections.abc import Callable, Sequence
+from typing import NamedTuple
 
 import numpy as np
 import torch
 from torch import Tensor
+from torch.nn.functional import binary_cross_entropy
 
-from ..method.ranker import Network
+from ..method.scorers.fitted import Network
 
 _DIGITS = 5
+UNITS, PENALTY, STEPS = 8, 0.004, 100
+# How much the mean loss on judged words counts, beside the mean loss on lists.
+JUDGED_WEIGHT = 3.0
+
+
+class Lessons(NamedTuple):
+    """Flat over candidates."""
+
+    inputs: np.ndarray  # [candidates, signals]
+    owners: np.ndarray
+    # Each list's sum is its weight among the lists.
+    merits: np.ndarray
+    # The chance that a word is right, or NaN if that is unknown.
+    chances: np.ndarray
+    # The most that its score may be.
+    ceilings: np.ndarray
 
 
 def _minimise(loss: Callable[[], Tensor], parameters: list[Tensor], steps: int) -> None:
@@ -31,57 +49,62 @@ def _rounded(values: np.ndarray) -> np.ndarray:
     return np.array([float(f"{value:.{_DIGITS}g}") for value in values.flat]).reshape(values.shape)
 
 
-def train_network(
-    signals: Sequence[str],
-    inputs: Sequence[np.ndarray],
-    merits: Sequence[np.ndarray],
-    units: int = 6,
-    penalty: float = 0.025,
-    steps: int = 80,
-) -> Network:
-    """Fit so that, in each list, the softmax of the outputs matches the merits' shares."""
-    useful = [(x, y / y.sum()) for x, y in zip(inputs, merits) if y.sum() > 0]
-    if not useful:
+def _standardised(rows: np.ndarray) -> tuple[Tensor, np.ndarray, np.ndarray]:
+    mean, scale = rows.mean(0, dtype=float), rows.std(0, dtype=float)
+    scale[scale < 1e-5] = np.inf  # a constant signal gets no weight
+    return torch.tensor((rows - mean) / scale, dtype=torch.float32), mean, scale
+
+
+def _surprise(odds: Tensor, chances: Tensor, ceilings: Tensor) -> Tensor:
+    scores = (odds.sigmoid() * ceilings).clamp(1e-6, 1 - 1e-6)
+    return binary_cross_entropy(scores, chances, reduction="sum") / max(1, len(chances))
+
+
+def train_network(signals: Sequence[str], lessons: Lessons) -> Network:
+    """Fit each list's softmax to its merits, and each judged word's sigmoid to its verdict."""
+    judged = ~np.isnan(lessons.chances)
+    if not (lessons.merits.any() or judged.any()):
         raise ValueError(
             "No gold word is among the candidates, so there is nothing to fit. Check the data."
         )
-    rows = np.concatenate([x for x, _ in useful])
-    mean, scale = rows.mean(0), rows.std(0)
-    scale[scale < 1e-6] = np.inf  # a constant signal gets no weight
-    x = torch.tensor((rows - mean) / scale, dtype=torch.float32)
-    y = torch.tensor(np.concatenate([y for _, y in useful]), dtype=torch.float32)
-    lengths = torch.tensor([len(y) for _, y in useful])
-    present = torch.arange(int(lengths.max())) < lengths[:, None]
+    x, mean, scale = _standardised(lessons.inputs)
+    sizes = torch.from_numpy(np.unique(lessons.owners, return_counts=True)[1])
+    merits = torch.tensor(lessons.merits / (lessons.merits.sum() or 1), dtype=torch.float32)
+    list_weights = torch.segment_reduce(merits, "sum", lengths=sizes)
+    verdicts = [torch.tensor(each[judged], dtype=torch.float32) for each in lessons[3:]]
+    rows = torch.from_numpy(np.flatnonzero(judged))
 
     generator = torch.Generator().manual_seed(0)
-    weights = 0.1 * torch.randn(len(signals), 1 + units, generator=generator)
-    biases, outputs = torch.zeros(1 + units), 0.3 * torch.randn(units, generator=generator)
+    weights = 0.1 * torch.randn(len(signals), 1 + UNITS, generator=generator)
+    biases, outputs = torch.zeros(1 + UNITS), 0.3 * torch.randn(UNITS, generator=generator)
+    slope, shift = torch.ones(1), torch.zeros(1)
+    # Little data needs a firmer hand.
+    penalty = PENALTY + 10 / (list_weights.count_nonzero() + len(rows) + 100)
 
     def loss() -> Tensor:
-        sums = x @ weights + biases
+        sums = torch.addmm(biases, x, weights)
         scores = sums[:, 0] + sums[:, 1:].tanh() @ outputs
-        totals = torch.full(present.shape, -1e9).masked_scatter(present, scores).logsumexp(1)
+        totals = torch.segment_reduce(scores.clamp(-60, 60).exp(), "sum", lengths=sizes).log()
         size = weights.square().sum() + outputs.square().sum() + 0.1 * biases.square().sum()
-        return (totals.sum() - scores @ y) / len(useful) + penalty * size
+        pointwise = _surprise(slope * scores[rows] + shift, *verdicts)
+        return totals @ list_weights - scores @ merits + JUDGED_WEIGHT * pointwise + penalty * size
 
-    _minimise(loss, [weights, biases, outputs], steps)
+    _minimise(loss, [weights, biases, outputs, slope, shift], STEPS)
     scaled = _rounded(weights.detach().numpy() / scale[:, None])
     shifted = _rounded(biases.detach().numpy() - mean @ scaled)
     return Network(list(signals), scaled, shifted, _rounded(outputs.detach().numpy()))
 
 
 def train_calibration(
-    names: Sequence[str], rows: np.ndarray, shares: np.ndarray
+    names: Sequence[str], rows: np.ndarray, chances: np.ndarray, ceilings: np.ndarray
 ) -> dict[str, float]:
-    """Logistic regression from the columns, the first of which is the merit, to the shares."""
-    mean, scale = rows.mean(0), rows.std(0)
-    scale[scale < 1e-6] = np.inf
-    x, y = torch.tensor((rows - mean) / scale), torch.tensor(shares)
-    weights, bias = torch.zeros(len(names), dtype=x.dtype), torch.zeros(1, dtype=x.dtype)
+    """Logistic regression from the columns, the first of which is the merit, to the chances."""
+    x, mean, scale = _standardised(rows)
+    verdicts = [torch.tensor(each, dtype=torch.float32) for each in (chances, ceilings)]
+    weights, bias = torch.zeros(len(names)), torch.zeros(1)
 
     def loss() -> Tensor:
-        error = torch.nn.functional.binary_cross_entropy_with_logits(x @ weights + bias, y)
-        return error + weights.square().sum() / len(y)
+        return _surprise(x @ weights + bias, *verdicts) + weights.square().sum() / len(x)
 
     _minimise(loss, [weights, bias], 200)
     scaled = _rounded(weights.detach().numpy() / scale)

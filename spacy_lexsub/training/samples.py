@@ -1,9 +1,9 @@
-"""Collects what a ranker is fitted on: each item's candidates, their signals and their merit."""
+"""What a ranker is fitted on: each item's candidates, their signals and their labels."""
 
-import copy
 import zlib
-from collections.abc import Sequence
-from dataclasses import dataclass, field
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass, replace
+from typing import NamedTuple
 
 import numpy as np
 import torch
@@ -12,101 +12,141 @@ from tqdm import tqdm
 
 from ..evaluation.evaluate import suggester_for
 from ..evaluation.items import Dataset, Item, prepared_spans
-from ..evaluation.predictions import shares_of, swords_lemmatiser
+from ..evaluation.predictions import gold_form, shares_of
 from ..lexicon import lexicon_for
-from ..method.engine import Engine
-from ..method.ranker import Ranker
-from ..method.shortlist import Candidate, Shortlist
-from ..method.validation import validate
+from ..method.batch import Batch
+from ..method.cascade import Cascade, Stage
+from ..pipeline.config import Request
+from ..pipeline.presets import FINALISTS
+from ..types import Target
 
 FOLDS = 5
 
 
-@dataclass
-class Sample:
+class Sample(NamedTuple):
     dataset: str
     item: Item
-    engine: Engine
-    # By stage. The first holds the whole pool; the later ones its best, validated.
-    lists: dict[str, Shortlist]
-    # For each candidate that may be offered, the word that the gold would use.
-    words: dict[Candidate, str] = field(default_factory=dict)
-    # The share of people who accepted each word, if they were asked.
-    shares: dict[str, float] | None = None
+    target: Target
+    # The stages to fit, which have features but no scorers yet.
+    cascade: Cascade
+    language: str
 
     @property
     def fold(self) -> int:
         """Items of one lemma stay together."""
-        item = self.item
-        return zlib.crc32((item.lemma or item.text[item.start : item.end]).lower().encode()) % FOLDS
-
-    def merits(self, stage: str) -> np.ndarray:
-        # Squaring makes the word that nearly all accept count for more than several doubtful ones.
-        gold = self.item.gold if self.shares is None else {w: s**2 for w, s in self.shares.items()}
-        return np.array(
-            [gold.get(self.words.get(c, ""), 0.0) for c in self.lists[stage].candidates]
-        )
+        lemma = self.item.lemma or lexicon_for(self.language).lemma(self.target.text.lower())
+        return zlib.crc32(lemma.lower().encode()) % FOLDS
 
 
-@torch.inference_mode()
-def propose(nlp: Language, dataset: Dataset) -> list[Sample]:
-    suggester = suggester_for(nlp, dataset).varied(ranker=Ranker({}, {}))
-    engine = suggester.load()
-    items = [item for item in dataset.items if item.gold or item.judgements]
+def samples_of(nlp: Language, dataset: Dataset) -> list[Sample]:
+    suggester = suggester_for(nlp, dataset)
+    method, n = suggester.method, suggester.method.n_candidates
+    finalists = FINALISTS if method.screens(n, FINALISTS) else n
+    # Every stage is fitted, since other settings may come to use it.
+    plans = suggester.assembly.plans(n, finalists, screen=True, verify=suggester.would_verify)
+    stages = [Stage(name, plan.features, lambda b: b, plan.keep) for name, plan in plans.items()]
+    cascade = suggester.assembly.of_stages(stages, Request())
+    items = [
+        item for item in dataset.items if item.gold or item.judgements or item.fine is not None
+    ]
     pairs = zip(items, suggester.targets(prepared_spans(nlp, items, raw=False)))
-    usable = [(item, target) for item, target in pairs if target]
-    samples = {}
-    with tqdm(total=len(usable), desc=f"Proposing, {dataset.name}", mininterval=1) as progress:
-        for batch in engine.batches([target for _, target in usable]):
-            engine.scoring.propose(batch.sentences, batch.shortlists, 1)
-            for i, pool in zip(batch.indices, batch.shortlists):
-                if pool.candidates:
-                    samples[i] = _sample(dataset.name, usable[i][0], engine, pool, nlp.lang)
-            progress.update(len(batch.indices))
-    return [samples[i] for i in sorted(samples)]
+    return [
+        Sample(dataset.name, item, target, cascade, suggester.language)
+        for item, target in pairs
+        if target and (target.replaceable or item.fine is None)
+    ]
 
 
-def _sample(
-    dataset: str, item: Item, engine: Engine, pool: Shortlist, language: str | None
-) -> Sample:
-    words = {
-        c: engine.offers.written(pool, c).lemma
-        for c in pool.candidates
-        if engine.offers.allows(pool, c)
-    }
-    if language == "xx":  # English fitted as if it had no lexicon; the gold still holds lemmas
-        words = {c: lexicon_for("en").lemma(word, item.pos) for c, word in words.items()}
-    if not item.judgements:
-        return Sample(dataset, item, engine, {"proposal": pool}, words)
-    lemmatise = swords_lemmatiser(item)
-    words = {candidate: lemmatise(word) for candidate, word in words.items()}
-    return Sample(dataset, item, engine, {"proposal": pool}, words, shares_of(item))
+@dataclass(frozen=True)
+class Labels:
+    """All are [samples, candidates]."""
+
+    # The word that an item's answers would use for a candidate.
+    words: np.ndarray
+    # How much of its list's credit it deserves.
+    merits: np.ndarray
+    # NaN where nobody was asked: whether it is fine in place, and the share who accept its lemma.
+    fine: np.ndarray
+    shares: np.ndarray
+
+    @classmethod
+    def of(cls, samples: Sequence[Sample], batch: Batch) -> "Labels":
+        words, merits = np.full(batch.mask.shape, "", dtype=object), np.zeros(batch.mask.shape)
+        fine, shares = np.full((2, *batch.mask.shape), np.nan)
+        for row, (sample, n) in enumerate(zip(samples, batch.mask.sum(1))):
+            item = sample.item
+            words[row, :n] = own = _words(sample, batch.candidates[row, :n])
+            accepted = shares_of(item) if item.judgements else {}
+            fine[row, :n] = [(item.fine or {}).get(word, np.nan) for word in own]
+            shares[row, :n] = [accepted.get(word, np.nan) for word in own]
+            # Squaring makes the word that nearly all accept count for more than several doubtful.
+            merits[row, :n] = [item.gold.get(word, accepted.get(word, 0) ** 2) for word in own]
+        return cls(words, merits, fine, shares)
 
 
-def copied(shortlist: Shortlist) -> Shortlist:
-    twin = copy.copy(shortlist)
-    twin.signals, twin.context = dict(shortlist.signals), dict(shortlist.context)
-    return twin
+def _words(sample: Sample, candidates: np.ndarray) -> list[str]:
+    item, written = sample.item, [sample.cascade.spell(c, sample.target) for c in candidates]
+    if item.fine is not None:
+        return [candidate.text for candidate in written]
+    lemmas = [candidate.lemma for candidate in written]
+    if sample.language == "xx":  # English fitted as if it had no lexicon; the gold holds lemmas
+        lemmas = [lexicon_for("en").lemma(word, item.pos) for word in lemmas]
+    return [gold_form(item, lemma) for lemma in lemmas]
+
+
+def _batches(
+    samples: Sequence[Sample], rows: Sequence[int], title: str
+) -> Iterator[tuple[Cascade, list[int], Batch]]:
+    cascades = {id(samples[row].cascade): samples[row].cascade for row in rows}
+    with tqdm(total=len(rows), desc=title, mininterval=1) as progress:
+        for cascade in cascades.values():
+            own = [row for row in rows if samples[row].cascade is cascade]
+            for part, batch in cascade.batches([samples[row].target for row in own]):
+                yield cascade, [own[i] for i in part], batch
+                progress.update(len(part))
 
 
 @torch.inference_mode()
-def add_validation(samples: Sequence[Sample], n: int) -> None:
-    """Validate the n best of each pool, by one-row probes and by sentence-level ones."""
-    with tqdm(total=len(samples), desc="Validating", mininterval=1) as progress:
-        for engine in dict.fromkeys(sample.engine for sample in samples):
-            own = [sample for sample in samples if sample.engine is engine]
-            for batch in engine.batches([sample.lists["proposal"].target for sample in own]):
-                for stage, neighbours in (("word", 0), ("sentence", engine.method.neighbours)):
-                    lists = [copied(own[i].lists["proposal"]) for i in batch.indices]
-                    for i, shortlist, placed in zip(batch.indices, lists, batch.shortlists):
-                        shortlist.window, own[i].lists[stage] = placed.window, shortlist
-                        engine.cut(shortlist, n)
-                    validate(
-                        engine.encoder,
-                        batch.sentences,
-                        lists,
-                        neighbours,
-                        engine.depth,
-                        standardise=True,
-                    )
-                progress.update(len(batch.indices))
+def propose(samples: Sequence[Sample]) -> tuple[Batch, np.ndarray]:
+    """One batch of all the pools and judged words, measured, and which pass the filters."""
+    parts = []
+    for cascade, rows, batch in _batches(samples, range(len(samples)), "Proposing"):
+        judged = [list(samples[row].item.fine or ()) for row in rows]
+        batch = cascade.stages[0].measure(cascade.proposer.consider(batch, judged, False)[0])
+        batch = replace(batch, sentences=list, evidence=None)  # which frees their tensors
+        parts.append((rows, batch, cascade.allowed(batch, batch.mask.shape[1])))
+    order = np.argsort(np.concatenate([rows for rows, _, _ in parts]))
+    width = max(batch.mask.shape[1] for _, batch, _ in parts)
+
+    def joined(arrays: Sequence[np.ndarray]) -> np.ndarray:
+        pads = [[(0, 0), (0, width - a.shape[1]), (0, 0)][: a.ndim] for a in arrays]
+        return np.concatenate(list(map(np.pad, arrays, pads)))[order]
+
+    slots = [slot for _, batch, _ in parts for slot in batch.slots]
+    fields = ("candidates", "mask", "pooled", "features", "scores")
+    whole = replace(
+        parts[0][1],
+        targets=[sample.target for sample in samples],
+        slots=[slots[i] for i in order],
+        **{name: joined([getattr(batch, name) for _, batch, _ in parts]) for name in fields},
+    )
+    return whole, joined([allowed for _, _, allowed in parts])
+
+
+@torch.inference_mode()
+def measure(samples: Sequence[Sample], whole: Batch, stage: int) -> Batch:
+    """The batch with a later stage's signals alone, for the candidates in its mask."""
+    own = samples[0].cascade.stages[stage]
+    names = tuple(name for feature in own.features for name in feature.signals)
+    features = np.zeros((*whole.mask.shape, len(names)), dtype=np.float32)
+    wanted = np.flatnonzero(whole.mask.any(1)).tolist()
+    for cascade, rows, fresh in _batches(samples, wanted, f"Measuring, {own.name}"):
+        batch = replace(
+            fresh,
+            slots=[whole.slots[row] for row in rows],
+            **{name: getattr(whole, name)[rows] for name in ("candidates", "mask", "features")},
+            names=whole.names,
+        )
+        batch = cascade.stages[stage].measure(batch)
+        features[rows] = batch.padded(batch.signals(names))
+    return replace(whole, features=features, names=names)

@@ -90,11 +90,11 @@ def test_a_download_shows_progress_but_no_report(tiny_nlp, tmp_path, monkeypatch
     downloaded = tiny.build(tmp_path, auto=transformers.AutoModelForPreTraining)
     load, bars = loading._load, []
 
-    def uncached(name, dtype, *, revision, local_files_only=False):
+    def uncached(name, dtype, kind, *, revision, local_files_only=False):
         if local_files_only:
             raise OSError("not in the cache")
         bars.append(transformers.logging.is_progress_bar_enabled())
-        return load(downloaded, dtype)
+        return load(downloaded, dtype, kind)
 
     monkeypatch.setattr(loading, "_load", uncached)
     monkeypatch.setattr(transformers.logging.get_logger(), "propagate", True)

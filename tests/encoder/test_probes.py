@@ -15,7 +15,7 @@ TEXT = "the old man took a very big box to the small house in the city"
 @torch.inference_mode()
 def test_a_probe_that_holds_the_target_has_the_targets_state(tiny_nlp, family):
     nlp = tiny_nlp(family)
-    encoder = suggester_of(nlp).load().encoder
+    encoder = suggester_of(nlp).load().backend
     target = next(suggester_of(nlp).targets([nlp.make_doc(TEXT * 4)[20:21]]))
     sentences = encoder.encode([Window(target.window.ids[:5], ()), target.window])
     own = target.window.ids[target.start : target.end]
@@ -27,7 +27,7 @@ def test_a_probe_that_holds_the_target_has_the_targets_state(tiny_nlp, family):
 
 @torch.inference_mode()
 def test_probes_equal_one_sequence_under_a_plain_attention_mask(tiny_nlp, tiny_model):
-    reference, encoder = Reference(tiny_model()), suggester_of(tiny_nlp()).load().encoder
+    reference, encoder = Reference(tiny_model()), suggester_of(tiny_nlp()).load().backend
     ids = reference.sequence(TEXT.split())[0][0].tolist()
     n, new = len(ids), reference.pieces("large")
     # The candidate at position 7, with copies of the words at 3 and 8.
@@ -67,7 +67,7 @@ def test_cost_is_linear(tiny_nlp, count_rows, as_one_doc):
 @pytest.mark.parametrize("preset", ["paper", "fast", "default"])
 def test_the_row_budget_changes_nothing(tiny_nlp, preset):
     roomy, tight = tiny_nlp(preset=preset), tiny_nlp(preset=preset)
-    suggester_of(tight).load().encoder.row_budget = 24
+    suggester_of(tight).load().backend.row_budget = 24
     texts = [TEXT, "a big dog", "she likes cold water"]
     for pair in zip(roomy.pipe(texts), tight.pipe(texts), strict=True):
         assert_same_docs(*pair)

@@ -5,7 +5,7 @@ import pytest
 import torch
 from spacy.tokens import Doc
 
-from spacy_lexsub.method.proposal import dropout_mask, proposal_scores
+from spacy_lexsub.method.proposers.rows import dropout_mask, proposal_scores
 from spacy_lexsub.pipelines import lexsub_of, suggester_of
 from spacy_lexsub.types import Target, Window
 from tests import tiny

@@ -8,7 +8,7 @@ import pytest
 import spacy
 from spacy.tokens import DocBin
 
-from spacy_lexsub.method import ranker
+from spacy_lexsub.method.scorers import ranker
 from spacy_lexsub.pipeline import presets
 from spacy_lexsub.pipelines import lexsub_of, suggester_of
 from tests.helpers import ROOT, assert_same_docs, python
@@ -79,8 +79,8 @@ def test_a_truncated_file(saved, name):
 @pytest.mark.parametrize("name", ["lexsub.json", "ranker.json"])
 def test_a_newer_format(saved, name):
     path = saved[0] / "lexsub" / name
-    assert json.loads(path.read_text())["format"] == 1
-    path.write_text('{"format": 2}')
+    assert json.loads(path.read_text())["format"] in (1, 2)
+    path.write_text('{"format": 3}')
     with pytest.raises(ValueError, match="Upgrade spacy_lexsub"):
         spacy.load(saved[0])
 

@@ -1,6 +1,6 @@
 import pytest
 
-from spacy_lexsub.method.ranker import Ranker
+from spacy_lexsub.method.scorers.ranker import Ranker
 from tests.commands import SAMPLE, figures_of
 
 

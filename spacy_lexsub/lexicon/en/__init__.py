@@ -7,4 +7,10 @@ from .people import People
 
 
 class English(Expressions, Frames, Meanings, People):
-    pass
+    spellings = ("american", "british")
+    models = frozenset(
+        """bert-base-cased bert-base-uncased bert-large-cased bert-large-uncased roberta-base
+        roberta-large ModernBERT-base ModernBERT-large distilbert-base-cased
+        distilbert-base-uncased distilroberta-base""".split()
+    )
+    entailment_model = "cross-encoder/nli-MiniLM2-L6-H768"

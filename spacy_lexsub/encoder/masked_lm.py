@@ -1,4 +1,4 @@
-"""A loaded masked LM, and the three things that the method asks of it."""
+"""A loaded masked LM, as a ProbingBackend."""
 
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
@@ -12,7 +12,8 @@ from torch import Tensor
 from torch.nn.functional import embedding_bag
 
 from ..types import Window
-from .loading import quietly
+from .kernels import linear
+from .loading import save_pretrained
 from .pieces import Pieces
 from .probes import Pass, Probe, Sentences, bags, pack
 from .runners import runner_for
@@ -22,21 +23,27 @@ _CPU_ROWS, _GPU_ROWS = 512, 8192
 _JUMBLE_WORDS = 64
 
 
-class Encoder:
-    def __init__(self, model: Any, tokenizer: Any) -> None:
+class MaskedLM:
+    def __init__(self, model: Any, tokenizer: Any, dtype: str) -> None:
         self.model, self._tokenizer = model, tokenizer
-        self._runner = runner_for(model)
+        self._runner = runner_for(model, dtype)
         self._memory: dict[tuple[Window, ...], Sentences] | None = None
         self.embeddings, self.device = self._runner.embeddings, self._runner.device
         self.n_layers: int = model.config.num_hidden_layers
         self.row_budget = _CPU_ROWS if self.device.type == "cpu" else _GPU_ROWS
         positions = getattr(model.config, "max_position_embeddings", 512)
-        self.pieces = Pieces(tokenizer, positions - self._runner.first_position)
+        self.pieces = Pieces(
+            tokenizer, positions - self._runner.first_position, len(self.embeddings)
+        )
+        self._projection = linear(self.embeddings, None, dtype)
 
     def save(self, folder: Path) -> None:
-        with quietly():
-            self.model.save_pretrained(folder)
-            self._tokenizer.save_pretrained(folder)
+        save_pretrained(self.model, self._tokenizer, folder)
+
+    def project(self, vectors: Tensor) -> Tensor:
+        if self._projection is None:
+            return (vectors.to(self.embeddings.dtype) @ self.embeddings.T).float()
+        return self._projection(vectors)
 
     def encode(self, windows: Sequence[Window]) -> Sentences:
         if self._memory is not None and tuple(windows) in self._memory:
@@ -57,7 +64,6 @@ class Encoder:
             self._memory = None
 
     def predict(self, sentences: Sentences, probes: Sequence[Probe]) -> Tensor:
-        """The logits at each probe's last own row, on the device: [probes, vocabulary]."""
         passes = pack(sentences, probes, self.row_budget)
         return torch.cat([self._runner.logits(each) for each in passes]).float()
 
@@ -69,11 +75,6 @@ class Encoder:
         *,
         standardise: bool,
     ) -> np.ndarray:
-        """Set each probe's own rows, and then each of its `words`, against what stood there.
-
-        Returns [words, layers, 3]: the dot product of the two mean vectors, and their squared
-        lengths. Cosines of single layers and of several together both follow from these.
-        """
         passes = pack(sentences, probes, self.row_budget)
         return (
             torch.cat([self._compare(each, layers, standardise) for each in passes]).cpu().numpy()

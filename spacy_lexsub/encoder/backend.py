@@ -1,0 +1,59 @@
+"""All that the method knows about the models that it runs."""
+
+from collections.abc import Sequence
+from pathlib import Path
+from typing import Any, Protocol, runtime_checkable
+
+import numpy as np
+import torch
+from torch import Tensor
+
+from ..types import Window
+from .pieces import Pieces
+from .probes import Probe, Sentences
+
+
+class Backend(Protocol):
+    model: torch.nn.Module
+    pieces: Pieces
+    device: torch.device
+    # About how many pieces to encode at once.
+    row_budget: int
+
+    def encode(self, windows: Sequence[Window]) -> Any:
+        """Whatever its other methods need to know of these windows."""
+
+    def save(self, folder: Path) -> None: ...
+
+
+@runtime_checkable
+class ProbingBackend(Backend, Protocol):
+    """A backend that can say what a change to a window would do."""
+
+    embeddings: Tensor  # [vocabulary, width]
+    n_layers: int
+
+    def project(self, vectors: Tensor) -> Tensor:
+        """Each vector's dot product with each embedding: [vectors, vocabulary]."""
+
+    def predict(self, sentences: Sentences, probes: Sequence[Probe]) -> Tensor:
+        """The logits at the row that each probe reads, on the device: [probes, vocabulary]."""
+
+    def compare(
+        self,
+        sentences: Sentences,
+        probes: Sequence[Probe],
+        layers: Sequence[int],
+        *,
+        standardise: bool,
+    ) -> np.ndarray:
+        """Set each probe's own rows, and then each of its `words`, against what stood there.
+
+        Returns [words, layers, 3]: the dot product of the two mean vectors, and their squared
+        lengths. Cosines of single layers and of several together both follow from these.
+        """
+
+
+class Verifier(Protocol):
+    def read(self, pairs: Sequence[tuple[str, str]]) -> np.ndarray:
+        """The log-probabilities of entailment, neutrality and contradiction: [pairs, 3]."""

@@ -1,0 +1,101 @@
+"""What a lexicon knows of a candidate, of its target and of the two together."""
+
+from collections.abc import Iterable
+from dataclasses import dataclass
+from itertools import chain
+
+import numpy as np
+
+from ...lexicon.base import FRAME_SIGNALS, PAIR_SIGNALS, RELATION_SIGNALS, WORD_SIGNALS, Lexicon
+from ...types import PARTS_OF_SPEECH
+from ..batch import Batch
+from . import Feature
+
+# The support that a sense keeps when none of the model's words belongs to it.
+_LEAST_SUPPORT = 0.01
+
+
+def _rows(rows: Iterable[Iterable[float]], width: int) -> np.ndarray:
+    return np.fromiter(chain.from_iterable(rows), np.float32).reshape(-1, width)
+
+
+@dataclass(frozen=True)
+class Frequency(Feature):
+    """How common the two words are, and the target's class."""
+
+    lexicon: Lexicon
+
+    name = "frequency"
+    signals = (
+        *WORD_SIGNALS,
+        *(f"target_{name.lower()}" for name in (*WORD_SIGNALS, *PARTS_OF_SPEECH)),
+    )
+
+    def __call__(self, batch: Batch) -> np.ndarray:
+        measure, width = self.lexicon.word_signals, len(WORD_SIGNALS)
+        lemmas, classes = zip(*(slot.reading[:2] for slot in batch.slots))
+        own = _rows(map(measure, lemmas, classes), width)
+        in_class = np.array(classes, dtype=object)
+        words = _rows(map(measure, batch.pairs.lemmas, in_class[batch.owners].tolist()), width)
+        return np.hstack(
+            [words, np.hstack([own, in_class[:, None] == PARTS_OF_SPEECH])[batch.owners]]
+        )
+
+
+@dataclass(frozen=True)
+class Senses(Feature):
+    """Ties in a wordnet, above all to the sense that the rest of the pool points to."""
+
+    lexicon: Lexicon
+
+    name = "senses"
+    signals = (*RELATION_SIGNALS, "sense_prior", "sense_support", "sense")
+    needs = ("belief",)
+
+    def __call__(self, batch: Batch) -> np.ndarray:
+        relations, ties, priors = self.lexicon.relate(batch.pairs)
+        votes, priors = batch.signal("belief")[:, None] * ties, priors[batch.owners]
+        # A candidate's own vote is left out. All are [candidates, senses].
+        support = np.maximum(batch.padded(votes).sum(1)[batch.owners] - votes, 0)
+        meant = np.sqrt(priors) * (support + _LEAST_SUPPORT)
+        meant /= meant.sum(1, keepdims=True) + 1e-30
+        sums = np.column_stack([np.vecdot(ties, each) for each in (priors, support, meant)])
+        return np.hstack([relations, np.sqrt(sums + 1e-6)]) * priors.any(1, keepdims=True)
+
+
+class Expression(Feature):
+    """The chance that the target is only a part of a term, name or idiom."""
+
+    name = "expression"
+    signals = ("target_bound",)
+
+    def __call__(self, batch: Batch) -> np.ndarray:
+        return np.array([target.bound for target in batch.targets])[batch.owners]
+
+
+@dataclass(frozen=True)
+class PairLabels(Feature):
+    """Whether the two words mean the same in any sentence, by labels and what they taught."""
+
+    lexicon: Lexicon
+
+    name = "pair_labels"
+    signals = (*PAIR_SIGNALS[:-1], "target_known")
+
+    def __call__(self, batch: Batch) -> np.ndarray:
+        return self.lexicon.judge_pairs(batch.pairs)
+
+
+@dataclass(frozen=True)
+class Collocation(Feature):
+    """How well a candidate goes with the words beside it, by counts in other text."""
+
+    lexicon: Lexicon
+
+    name = "collocation"
+    signals = FRAME_SIGNALS
+
+    def __call__(self, batch: Batch) -> np.ndarray:
+        measure = self.lexicon.frame_signals
+        rows = (measure(word.text.lower(), word.lemma, slot) for word, slot in batch.placed())
+        return _rows(rows, len(FRAME_SIGNALS))

@@ -1,0 +1,76 @@
+"""The fitted presets' proposer: the model's words and the lexicon's, inflected to agree."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
+from typing import NamedTuple
+
+from torch import Tensor
+
+from ..batch import Batch, Candidate
+from ..vocabulary import Vocabulary
+from ..wording import Wording
+from .rows import Row, proposal_scores
+
+# With the lexicon's neighbours, these are the pool.
+_POOL_WORDS = 70
+# The vocabulary is searched by the proposal row's score plus these shares of the others.
+_MASKED_WEIGHT, _EMBEDDING_WEIGHT = 0.5, 25.0
+
+
+class Evidence(NamedTuple):
+    scores: Tensor  # [targets, 2, vocabulary]: equation 1 by the proposer's row and a masked one
+    mixed: Tensor  # [targets, vocabulary]: what the vocabulary was searched by
+    directions: Tensor  # [targets, width]: of the targets' embeddings
+
+
+@dataclass(frozen=True)
+class PoolProposer:
+    row: Row
+    vocabulary: Vocabulary
+    wording: Wording
+    # Leave out the model's words.
+    from_wordnet: bool
+
+    def propose(self, batch: Batch, n: int) -> Batch:
+        wider = 2 * n > _POOL_WORDS and not self.from_wordnet
+        batch, evidence, best, pools = self._pools(batch, 4 * n if wider else _POOL_WORDS)
+        lists, wording = pools, self.wording
+        if wider:
+            more = map(wording.lemmas, batch.slots, (words[_POOL_WORDS:] for words in best))
+            lists = list(map(wording.agreeing, batch.targets, batch.slots, more, pools))
+        return batch.holding(lists, list(map(len, pools)), evidence)
+
+    def consider(
+        self, batch: Batch, given: Sequence[Sequence[str]], inflect: bool
+    ) -> tuple[Batch, list[list[tuple[int, Candidate]]]]:
+        batch, evidence, _, pools = self._pools(batch, _POOL_WORDS)
+        written = (
+            [self.wording.given(target, slot, word, inflect=inflect) for word in words]
+            for target, slot, words in zip(batch.targets, batch.slots, given)
+        )
+        lists, places = zip(*map(self.wording.among, batch.targets, pools, written))
+        return batch.holding(lists, list(map(len, pools)), evidence), list(places)
+
+    def _pools(
+        self, batch: Batch, k: int
+    ) -> tuple[Batch, Evidence, list[list[str]], list[list[Candidate]]]:
+        """The batch with its slots, and the evidence, each target's k best words and its pool."""
+        targets, wording, evidence = batch.targets, self.wording, self._evidence(batch)
+        best = self.vocabulary.best(evidence.mixed, targets, k)
+        slots = list(map(wording.slot, targets, best))
+        related = wording.lexicon.neighbours([slot.reading for slot in slots])
+        proposed = 0 if self.from_wordnet else _POOL_WORDS
+        lemmas = (wording.lemmas(s, b[:proposed]) + r for s, b, r in zip(slots, best, related))
+        pools = list(map(wording.agreeing, targets, slots, lemmas))
+        return replace(batch, slots=slots), evidence, best, pools
+
+    def _evidence(self, batch: Batch) -> Evidence:
+        backend, targets = self.row.backend, batch.targets
+        rows = (self.row, Row(backend))
+        probes = [row(*place) for place in zip(targets, batch.windows) for row in rows]
+        logits = backend.predict(batch.sentences(), probes).unflatten(0, (-1, 2))
+        scores = proposal_scores(logits, targets)
+        own = self.vocabulary.directions([t.window.ids[t.start : t.end] for t in targets])
+        mixed = self.vocabulary.likeness(own).mul_(_EMBEDDING_WEIGHT)
+        mixed.add_(scores[:, 0]).add_(scores[:, 1], alpha=_MASKED_WEIGHT)
+        return Evidence(scores, mixed, own)

@@ -1,0 +1,1 @@
+"""What turns signals into a score."""
