@@ -1,15 +1,15 @@
 """python -m scripts.lexicon.people WORDNET [OUTPUT]"""
 
 import re
-import textwrap
 from collections.abc import Iterable
 from pathlib import Path
 from typing import Annotated
 
 import typer
 
-from spacy_lexsub.lexicon.en.lists import DATA, FORMAT, entries, read_lists
+from spacy_lexsub.lexicon.en.lists import DATA, entries, read_lists
 
+from .lists import write_lists
 from .wordnet import Key, Synset, read_senses, read_synsets
 
 _PEOPLE_FILE = "18"  # WordNet's lexicographer file noun.person
@@ -32,7 +32,6 @@ _GROUP_ROOTS = {
 }
 _HUMAN_SHARE = 0.45
 _WORD = re.compile("[a-z]+(?:-[a-z]+)?")
-_PHRASE = re.compile("[a-z]+(?:[- ][a-z]+){0,2}")
 
 
 def build(
@@ -72,21 +71,16 @@ def build(
         if all(word in map(str.lower, synsets[key].offensive) for key, _ in senses.get(word, ()))
     }
     lists = {
-        "never": filter(_PHRASE.fullmatch, never),
-        "demeaning": filter(_PHRASE.fullmatch, slurs - never),
-        "names": filter(_PHRASE.fullmatch, names - never),
+        "never": never,
+        "demeaning": slurs - never,
+        "names": names - never,
         "humans": (
             word
             for word in filter(_WORD.fullmatch, senses)
             if word in names or human_share(word) >= _HUMAN_SHARE
         ),
     }
-    text = f"# From WordNet 3.0, by scripts/lexicon/people.py.\nformat = {FORMAT}\n"
-    for name, words in lists.items():
-        joined = " ".join(sorted(word.replace(" ", "_") for word in words))
-        text += f"\n{name} = '''\n{textwrap.fill(joined, 100, break_on_hyphens=False)}\n'''\n"
-        print(f"{name}: {len(joined.split()):,}")
-    output.write_text(text, "utf-8")
+    write_lists(output, "WordNet 3.0, by scripts/lexicon/people.py", lists)
 
 
 def _below(roots: Iterable[Key], synsets: dict[Key, Synset]) -> set[Key]:

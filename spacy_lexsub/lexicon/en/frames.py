@@ -2,15 +2,48 @@
 
 import re
 
+import numpy as np
+
 from ..base import Slot
 from . import grammar
-from .dictionary import Dictionary
+from .demands import Demands, Place
+from .usage import KINDS
+
+_INDEX = {kind: i for i, kind in enumerate(KINDS)}
 
 
-class Frames(Dictionary):
+class Frames(Demands):
     articles = frozenset(["a", "an"])
 
     def fits(self, word: str, lemma: str, slot: Slot) -> bool:
+        for test in self._place(slot).tests:
+            if not test(word, lemma):
+                return False
+        return self._phrase_fits(lemma, slot)
+
+    def frame_signals(self, word: str, lemma: str, slot: Slot) -> tuple[float, ...]:
+        place, corpus = self._place(slot), self._corpus
+        if slot.reading.pos not in corpus.of:
+            return super().frame_signals(word, lemma, slot)
+        own_odds, own_roots = self._profile(slot.word, slot.reading.lemma, place)
+        odds, roots = self._profile(word, lemma, place)
+        following, preceding = _INDEX[f"+{place.following}"], _INDEX[f"-{place.preceding}"]
+        beside = [corpus.has_pair(other, lemma) for other in slot.before[-1:]]
+        beside += [corpus.has_pair(lemma, other) for other in slot.after[:1]]
+        return (
+            odds.item(following) - own_odds.item(following),
+            odds.item(preceding) - own_odds.item(preceding),
+            float(roots.dot(own_roots)),
+            float(sum(beside)),
+            float(not self.fits(word, lemma, slot)),
+        )
+
+    def _profile(self, word: str, lemma: str, place: Place) -> tuple[np.ndarray, np.ndarray]:
+        if place.passive:
+            return self._corpus.of["ADJ"].profile(word)
+        return self._corpus.of[place.slot.reading.pos or ""].profile(lemma)
+
+    def _phrase_fits(self, lemma: str, slot: Slot) -> bool:
         _, reading, before, after = slot
         if " " in lemma:
             first, *_, last = lemma.split()
@@ -35,10 +68,20 @@ class Frames(Dictionary):
         return True
 
     def article(self, text: str) -> str:
-        first = re.match(r"\W*([A-Z]{2,5})s?\b", text)
-        if first and self._level(first[1].lower()) > 50:
-            # An abbreviation is said letter by letter, unless it reads as a word ("NASA").
-            sayable = len(first[1]) > 3 and re.fullmatch("([^AEIOU]?[AEIOU]+)+[^AEIOU]?", first[1])
-            if not sayable:
-                text = first[1][0]
-        return grammar.indefinite_article(text)
+        found = re.match(r"\W*([A-Za-z]+)", text)
+        spelt = found is not None and self._is_spelt_out(found[1])
+        return grammar.indefinite_article(found[1][0] if found and spelt else text)
+
+    def _is_spelt_out(self, word: str) -> bool:
+        """Whether an abbreviation is said letter by letter, as "FBI" is and "NASA" is not."""
+        listed = self._valency.listed
+        if not re.search("[aeiouy]", word.lower()):
+            return word.lower() not in listed("articles", "shortenings")
+        if re.match("[a-z][A-Z]", word):  # "mRNA"
+            return True
+        capitals = re.fullmatch("([A-Z]{2,5})s?", word)
+        if capitals is None or capitals[1] in listed("articles", "initialisms"):
+            return capitals is not None
+        letters = capitals[1]
+        sayable = len(letters) > 3 and re.fullmatch("([^AEIOU]?[AEIOU]+)+[^AEIOU]?", letters)
+        return self._level(letters.lower()) > 50 and not sayable

@@ -60,9 +60,11 @@ LINKING_VERBS = BE | _words(
     gone going turn turns turned grow grows grew grown sound sounds sounded born left"""
 )
 
-_SILENT_H = re.compile(r"heir|honest|hono|hour|homage\b")
+_VOWEL_SOUND = re.compile(r"heir|honest|hono|hour|homage\b|hors\b|nth\b|ytt|x(?![aeiouy])")
 _CONSONANT_SOUND = re.compile(
-    r"e[uw]|once\b|one(?!r)|oui|u[bcfgklmrstvz][aeiou]|ukr|unani|uni(?!n|m|d[el]|ssu|ron)|unimodal"
+    r"e[uw]|once\b|one(?!r)|oui|u[bcfgklmrstvz][aeiou]|ukr|unani|unary"
+    # "Uni" is "one" in these, and "un" before an "i" in "unirrigated" and "unimportant".
+    r"|uni(\b|[abcefjkopqtuvx]|l(?!l)|s(?!su|ol)|d(?![eil])|dim|dir|mod|ramous|nuc)"
 )
 _LETTERS_SAID_WITH_A_VOWEL = "AEFHILMNORSX"
 
@@ -83,7 +85,7 @@ def indefinite_article(text: str) -> str:
         return "an" if word.upper() in _LETTERS_SAID_WITH_A_VOWEL else "a"
     word = word.lower()
     vowel = word[0] in "aeiou" and not _CONSONANT_SOUND.match(word)
-    return "an" if vowel or _SILENT_H.match(word) else "a"
+    return "an" if vowel or _VOWEL_SOUND.match(word) else "a"
 
 
 def regular_form(word: str, tag: str) -> str:
@@ -105,3 +107,8 @@ def regular_reading(word: str, pos: str) -> tuple[str, str] | None:
     if pos == "VERB" and (found := re.fullmatch("(.{3,})(ed|ing)", word)):
         return found[1], "VBD" if found[2] == "ed" else "VBG"
     return None
+
+
+def syllables(word: str) -> int:
+    """Roughly, from the spelling."""
+    return len(re.findall("[aeiouy]+", re.sub("(?<=[^aeiouyl])e$|(?<=[aeiou]l)e$", "", word)))

@@ -108,9 +108,9 @@ class People(Neighbourhood):
 
     def _describes_people(self, slot: Slot) -> bool | None:
         word, reading, before, after = slot
-        if word in self._groups.group_nouns and not self._nouns_opening(after):
-            if word.endswith("s") or before[-1:] in (("the",), ("a",)):
-                return before[-1:] != ("egg",)
+        is_noun = word.endswith("s") or before[-1:] in (("the",), ("a",))
+        if is_noun and word in self._groups.group_nouns and not self._nouns_opening(after):
+            return before[-1:] != ("egg",)
         if reading.pos == "ADV":
             return False
         if reading.pos == "NOUN":

@@ -1,0 +1,76 @@
+"""How often each word was seen with each kind of phrase beside it, in running text."""
+
+import zlib
+from functools import lru_cache
+from pathlib import Path
+
+import numpy as np
+
+from .contexts import FOLLOWING, OBJECTS, PRECEDING
+from .lists import DATA
+
+FORMAT = 1
+USAGE = DATA / "usage.npz"
+KINDS = (*(f"+{kind}" for kind in FOLLOWING), *(f"-{kind}" for kind in PRECEDING))
+# Pairs of words are kept as one bit each, so about one unseen pair in fifteen reads as seen.
+PAIR_BITS = 1 << 23
+# A word's counts are smoothed with this many uses that are typical of its class.
+_TYPICAL_USES = 6
+
+
+def pair_bit(first: str, second: str) -> int:
+    return zlib.crc32(f"{first} {second}".encode("utf-8", "replace")) % PAIR_BITS
+
+
+class Usage:
+    """The counts for one part of speech. A passive participle counts as an adjective."""
+
+    def __init__(self, words: list[str], counts: np.ndarray) -> None:
+        self._words, self._counts = words, counts
+        self._rows = dict(zip(words, range(len(words))))
+        self._totals = counts[:, : len(FOLLOWING)].sum(axis=1)
+        self._typical = (counts.sum(axis=0) + 1) / self._totals.sum()
+        self.profile = lru_cache(10_000)(self._profile)
+
+    def _profile(self, word: str) -> tuple[np.ndarray, np.ndarray]:
+        """The log odds of each kind against the class's, and the roots of the following's."""
+        row = self._rows.get(word)
+        counts, total = (0, 0) if row is None else (self._counts[row], self._totals[row])
+        chances = (counts + _TYPICAL_USES * self._typical) / (total + _TYPICAL_USES)
+        odds, roots = np.log(chances / self._typical), np.sqrt(chances[: len(FOLLOWING)])
+        return odds.astype(np.float32), roots.astype(np.float32)
+
+    def seen_with(self, *kinds: str, times: int, share: float) -> frozenset[str]:
+        """The words that had those kinds at least so often, and in that share of their uses."""
+        counts = self._sum(kinds)
+        return self._where((counts >= times) & (counts >= share * self._totals))
+
+    def seen_without(self, *kinds: str, uses: int, share: float) -> frozenset[str]:
+        """The words with at least so many uses, of which less than that share had those kinds."""
+        return self._where((self._totals >= uses) & (self._sum(kinds) < share * self._totals))
+
+    def _sum(self, kinds: tuple[str, ...]) -> np.ndarray:
+        return self._counts[:, [KINDS.index(kind) for kind in kinds]].sum(axis=1)
+
+    def _where(self, chosen: np.ndarray) -> frozenset[str]:
+        return frozenset(self._words[row] for row in np.flatnonzero(chosen).tolist())
+
+
+class Corpus:
+    """A usage file, loaded."""
+
+    ANY_OBJECT = tuple(f"+{kind}" for kind in OBJECTS)
+
+    def __init__(self, path: Path = USAGE) -> None:
+        with np.load(path, allow_pickle=False) as arrays:
+            if arrays["format"] != FORMAT or tuple(arrays["kinds"]) != KINDS:
+                raise ValueError(f"{path} is from another release. Reinstall spacy_lexsub.")
+            self.of = {
+                pos: Usage(arrays[f"{pos}_words"].tobytes().decode().split("\n"), arrays[pos])
+                for pos in ("NOUN", "VERB", "ADJ", "ADV")
+            }
+            self._pairs = arrays["pairs"].tobytes()
+
+    def has_pair(self, first: str, second: str) -> bool:
+        bit = pair_bit(first, second)
+        return bool(self._pairs[bit >> 3] >> (bit & 7) & 1)
