@@ -12,6 +12,8 @@ PARTS_OF_SPEECH = ("NOUN", "VERB", "ADJ", "ADV")
 
 # A fitted preset's word that scores less is shown as unsure.
 UNSURE_BELOW = 0.4
+# True in Doc.user_data if the scores are the paper's. A token's key survives Doc.from_docs.
+NO_CHANCES_KEY = ("._.", "lexsub_no_chances", 0, None)
 
 
 @dataclass(frozen=True)

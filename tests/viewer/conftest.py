@@ -1,0 +1,1 @@
+from tests.browser import reader  # noqa: F401
