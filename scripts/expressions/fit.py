@@ -29,6 +29,7 @@ def main(
     for name, pipeline in {"tagged": tagger, "untagged": None}.items():
         found = items(streusle, pipeline)
         weights[name] = fit(found)
+        found = [item for item in found if not item.is_name]
         print(f"{name}, {FOLDS} folds:", json.dumps(figures(found)))
         if preset:
             print(f"{name}, {preset}:", json.dumps(offered(found, preset, device)))

@@ -24,11 +24,12 @@ _NEWTON_STEPS = 25
 
 @dataclass
 class Item:
-    """A noun, verb, adjective or adverb by its gold tag."""
+    """A noun, verb, adjective, adverb or name by its gold tag."""
 
     span: Span
     document: str
     gold: str  # "fixed", "weak" (in a mere collocation) or "free"
+    is_name: bool  # names are fitted on, and left out of the figures
     served: bool  # whether `targets="content"` picks it
     signals: dict[str, float]
     shipped_bound: float
@@ -70,7 +71,7 @@ def _items_of(doc: Doc, document: str, rows: list[list[str]]) -> Iterator[Item]:
     for row in rows:
         start = text.index(row[1], done)
         done = start + len(row[1])
-        if row[3] in PARTS_OF_SPEECH and (
+        if row[3] in (*PARTS_OF_SPEECH, "PROPN") and (
             span := doc.char_span(start, done, alignment_mode="expand")
         ):
             passage = Passage(span.sent if doc.has_annotation("SENT_START") else doc[:], lexicon)
@@ -79,6 +80,7 @@ def _items_of(doc: Doc, document: str, rows: list[list[str]]) -> Iterator[Item]:
                 span,
                 document,
                 "fixed" if row[10] != "_" else "weak" if row[15] != "_" else "free",
+                row[3] == "PROPN",
                 prose_range(span) in served and is_whole(span),
                 passage.phrasing.signals(*words),  # type: ignore[attr-defined]
                 passage.phrasing.bound(*words),

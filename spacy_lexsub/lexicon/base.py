@@ -132,7 +132,7 @@ class Lexicon:
         """Whether a word with a capital is surely a name; all is in its own case."""
         return False
 
-    def is_headline(self, words: Sequence[str], *, has_stop: bool) -> bool:
+    def is_headline(self, words: Iterable[str], *, has_stop: bool) -> bool:
         """Whether a line's words, in their own case, have capitals for being a headline."""
         return False
 

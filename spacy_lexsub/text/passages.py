@@ -9,7 +9,7 @@ from spacy.tokens import Doc, Span, Token
 from ..lexicon.base import Lexicon, Phrasing, Word, clean
 from .marks import BREAK, HIDDEN, OPAQUE
 from .markup import UNSEEN, WORD, page_of
-from .words import HYPHENS, in_headline, opens_sentence
+from .words import in_headline, joined_by_hyphen, opens_sentence
 
 _PART = re.compile(f"{WORD.pattern}|{OPAQUE}+|[^\\s{HIDDEN}{BREAK}]")
 _GAP = re.compile(f"{BREAK}|\n\\s*\n")
@@ -18,16 +18,16 @@ _GAP = re.compile(f"{BREAK}|\n\\s*\n")
 class Passage:
     """Offsets are those of the Doc's text."""
 
-    def __init__(self, context: Span, lexicon: Lexicon, *, keep_markup: bool = False) -> None:
+    def __init__(self, context: Span, lexicon: Lexicon, cut: re.Pattern[str] | None = UNSEEN):
+        """Tokens that hold a mark of the pattern `cut` are taken apart."""
         self._lexicon, self._page = lexicon, page_of(context.doc)
         _, prose, has_markup = self._page
-        strip = has_markup and not keep_markup
         stripped = False
         # Each part is a token, or what is left of one.
         self._parts: list[tuple[int, int, Token | None]] = []
         for token in context:
             start, end = token.idx, token.idx + len(token)
-            if strip and _needs_cutting(prose[start:end]):
+            if has_markup and cut and cut.search(prose, start, end):
                 self._parts += [(*part.span(), None) for part in _PART.finditer(prose, start, end)]
                 stripped = True
             else:
@@ -76,7 +76,7 @@ class Passage:
             if text[start:end].isspace():
                 continue
             done = ends[-1] if ends else -2
-            if start == done and _hyphen_at(prose, start):
+            if start == done and joined_by_hyphen(prose, start):
                 ends[-1] = end
                 whole = clean(text[starts[-1] : end]).lower().replace("‐", "-").replace("‑", "-")
                 words[-1] = Word(whole, words[-1].capital)
@@ -96,25 +96,14 @@ class Passage:
         lower = (text if text.isascii() else clean(text)).lower()
         if token is None:
             return Word(lower)
-        capital = text[0].isupper() and not text.isupper()
-        if text[0].isupper() and in_headline(token, self._lexicon):
-            return Word(lower, capital="headline")
-        kind = "" if not capital else "opening" if opens_sentence(token) else "inner"
+        kind = ""
+        if text[0].isupper():
+            if in_headline(token, self._lexicon):
+                return Word(lower, "headline")
+            if not text.isupper():
+                kind = "opening" if opens_sentence(token) else "inner"
         if not token.dep:
             return Word(lower, kind, token.pos_)
-        children = tuple(child.dep_ for child in token.children)
+        has_children = token.n_lefts or token.n_rights
+        children = tuple(child.dep_ for child in token.children) if has_children else ()
         return Word(lower, kind, token.pos_, token.dep_, children)
-
-
-def _needs_cutting(token: str) -> bool:
-    return bool(UNSEEN.search(token) or (OPAQUE in token and WORD.search(token)))
-
-
-def _hyphen_at(prose: str, joint: int) -> bool:
-    """Whether two tokens meet at a hyphen that has a letter or digit on both sides."""
-    return any(
-        0 < at < len(prose) - 1
-        and prose[at] in HYPHENS
-        and (prose[at - 1] + prose[at + 1]).isalnum()
-        for at in (joint - 1, joint)
-    )

@@ -1,15 +1,16 @@
 """Which tokens and spans of a Doc are targets."""
 
 import operator
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Callable, Iterable
 
+from spacy.lexeme import Lexeme
 from spacy.tokens import Doc, Span, Token
 
 from ..lexicon.base import Lexicon, clean, is_letters
 from ..types import LONGEST_TARGET, PARTS_OF_SPEECH
 from .markup import MARK, page_of, prose_range, prose_text
 from .passages import Passage
-from .words import HYPHENS, has_sound_tags, hyphenated, in_headline, is_name, is_whole
+from .words import HYPHENS, has_sound_tags, hyphenated, in_headline, is_name, is_plain, is_whole
 from .words import as_span as as_span
 from .words import opens_sentence as opens_sentence
 
@@ -33,23 +34,21 @@ def select_targets(doc: Doc, kind: str | TargetGetter, lexicon: Lexicon) -> list
         return list(doc.spans.get(SPAN_KEY, ()))
     if kind == "none":
         return []
-    return [
-        word
-        for word in _units(doc)
-        if (kind == "all" or is_content(word, lexicon)) and is_word(word)
-    ]
-
-
-def _units(doc: Doc) -> Iterator[Token | Span]:
-    """The tokens, with those of a hyphenated word as one Span."""
+    targets: list[Token | Span] = []
     prose, done = page_of(doc).prose, 0
     for token in doc:
-        if token.i >= done:
-            end = token.idx + len(token)
-            near_hyphen = any(char in HYPHENS for char in prose[end - 1 : end + 1])
-            whole = hyphenated(token) if near_hyphen else None
-            done = whole.end if whole else 0
-            yield whole or token
+        if token.i < done:
+            continue
+        start = token.idx
+        end = start + len(token)
+        if is_plain(prose, start, end) and end - start <= LONGEST_TARGET:
+            if kind == "all" or _is_content(prose[start:end], token, token.pos_, False, lexicon):
+                targets.append(token)
+        elif (word := hyphenated(token) or (None if token.is_punct else token)) is not None:
+            done = word.end if isinstance(word, Span) else 0
+            if is_word(word) and (kind == "all" or is_content(word, lexicon)):
+                targets.append(word)
+    return targets
 
 
 def target_at(doc: Doc, offset: int, lexicon: Lexicon) -> Span | None:
@@ -93,21 +92,24 @@ def is_word(target: Token | Span) -> bool:
 def is_content(target: Token | Span, lexicon: Lexicon) -> bool:
     text = prose_text(target)
     token = target if isinstance(target, Token) else target[0]
-    plain = text.islower() and not page_of(token.doc).has_markup
-    tagged = plain or has_sound_tags(target, lexicon)
-    # The tags of a hyphenated word's parts say little of the whole.
-    pos = token.pos_ or None if tagged and token is target else None
-    if pos is not None and pos not in PARTS_OF_SPEECH:
-        return False
-    lexeme = token if token.text == text else token.vocab[text]
-    if lexeme.like_num or (isinstance(target, Span) and _is_number_or_cuts_entity(target)):
+    tagged = has_sound_tags(target, lexicon)
+    if isinstance(target, Span) and _is_number_or_cuts_entity(target):
         return False
     opens = False
     if not text.islower():
         if (tagged and token.ent_type) or is_name(target, lexicon):
             return False
         opens = opens_sentence(token) or in_headline(target, lexicon)
-    return lexicon.is_content(clean(text), pos=pos, is_stop=lexeme.is_stop, opens=opens)
+    # The tags of a hyphenated word's parts say little of the whole.
+    pos = token.pos_ if tagged and token is target else ""
+    lexeme = token if token.text == text else token.vocab[text]
+    return _is_content(clean(text), lexeme, pos, opens, lexicon)
+
+
+def _is_content(text: str, lexeme: Token | Lexeme, pos: str, opens: bool, lexicon: Lexicon) -> bool:
+    if lexeme.like_num or (pos and pos not in PARTS_OF_SPEECH):
+        return False
+    return lexicon.is_content(text, pos=pos or None, is_stop=lexeme.is_stop, opens=opens)
 
 
 def _is_number_or_cuts_entity(word: Span) -> bool:

@@ -1,6 +1,6 @@
 """Gives each target a window of pieces, and finds the target in it by character offsets."""
 
-import math
+import re
 from typing import NamedTuple
 
 from spacy.attrs import LOWER
@@ -12,13 +12,11 @@ from ..lexicon.base import Lexicon, clean
 from ..types import LONGEST_TARGET, Target, Window
 from .articles import article_before
 from .cache import per_doc
-from .markup import UNSEEN, page_of, prose_range, prose_text
+from .markup import MARK, UNSEEN, page_of, prose_range, prose_text
 from .passages import Passage
-from .words import case_in_place, has_sound_tags, is_name, is_whole
+from .sentences import Sentences
+from .words import case_in_place, has_sound_tags, is_name, is_plain, is_whole
 
-# In tokens. Without sentences, a target has at least the margin on either side, if the Doc does.
-_WINDOW, _STRIDE, _MARGIN = 96, 64, 16
-_LONGEST_SENTENCE = 256
 _WORDS_AROUND = 6
 
 
@@ -33,7 +31,7 @@ class _Split(NamedTuple):
 class _Context(NamedTuple):
     """What the targets of one sentence share."""
 
-    place: tuple[int, int, bool]
+    place: tuple[int, int, re.Pattern[str] | None]
     passage: Passage
     split: _Split
     lowered: list[str | None]  # None for white space
@@ -54,14 +52,15 @@ class Aligner:
         self._lexicon, self._hide_articles = lexicon, hide_articles
         self._spelling = _spelling_of(doc, lexicon) if spelling == "auto" else spelling
         self._page = page_of(doc)
-        self._known = doc.has_annotation("SENT_START")
-        self._sentence = (0, 0) if self._known else (0, len(doc))
+        self._sentences = Sentences(doc)
         self._last: _Context | None = None
         self._windows: dict[tuple[int, int], Window] = {}
 
     def target(self, span: Span) -> Target | None:
         """None if the span has no pieces, or more than a word may have."""
-        first, last = prose_range(span)
+        first, last = span.start_char, span.end_char
+        if not (plain := is_plain(self._page.prose, first, last)):
+            first, last = prose_range(span)
         if last - first > LONGEST_TARGET:
             raise ValueError(
                 f"The target {span.text[:30]!r}... is over {LONGEST_TARGET} characters long. "
@@ -69,7 +68,7 @@ class Aligner:
             )
         if not len(span) or not (text := clean(self._page.text[first:last])):
             return None
-        context = self._context(span, bool(UNSEEN.search(self._page.prose, first, last)))
+        context = self._context(span, first, last)
         passage = context.passage
         seen = passage.within(first, last)
         split, start, end = self._locate(seen, passage.span, context.split)
@@ -87,11 +86,10 @@ class Aligner:
             window = self._masked(window, start, prose_text(article))
         words = passage.words_at(first, last)
         expression = passage.phrasing.whole(*words) if words[1] - words[0] > 1 else None
-        lemma, pos, tag = expression[:3] if expression else self._tags(span, text)
+        lemma, pos, tag = expression[:3] if expression else self._tags(span, text, plain)
         replaceable = (
             self._pieces.unknown_id not in window.ids[start:end]
-            and any(map(str.isalpha, text))
-            and is_whole(span)
+            and (plain or (any(map(str.isalpha, text)) and is_whole(span)))
             and not (expression and expression.pos is None)
             and (text.islower() or " " in text or not is_name(span, lexicon))
         )
@@ -106,47 +104,37 @@ class Aligner:
             before,
             after,
             self._spelling,
-            case_in_place(span, text, lexicon),
+            "lower" if plain else case_in_place(span, text, lexicon),
             replaceable,
             passage.phrasing.bound(*words),
         )
 
-    def _tags(self, span: Span, text: str) -> tuple[str, str, str]:
+    def _tags(self, span: Span, text: str, plain: bool) -> tuple[str, str, str]:
         """The lemma, part of speech and tag that earlier components gave, if they can be right."""
         token = span[0]
-        doubtful = self._page.has_markup or not text.islower()
         if not (token.pos or token.tag or token.lemma):
             return "", "", ""
-        if doubtful and not has_sound_tags(span, self._lexicon):
+        if not plain and not has_sound_tags(span, self._lexicon):
             return "", "", ""
         if len(span) == 1:
             return token.lemma_, token.pos_, token.tag_
         # "Well-known" is no verb, though its root is one.
         return "", _phrase_pos(span) if " " in text else "", ""
 
-    def _context(self, span: Span, keep_markup: bool) -> _Context:
-        place = (*self._bounds(span), keep_markup)
+    def _context(self, span: Span, first: int, last: int) -> _Context:
+        # Code stays in its tokens, unless the target shares one. Markup stays if it is the target.
+        cut: re.Pattern[str] | None
+        cut = UNSEEN if (first, last) == (span.start_char, span.end_char) else MARK
+        if self._page.has_markup and UNSEEN.search(self._page.prose, first, last):
+            cut = None
+        place = (*self._sentences.context(span), cut)
         if self._last is None or self._last.place != place:
             tokens = self._doc[place[0] : place[1]]
-            passage = Passage(tokens, self._lexicon, keep_markup=keep_markup)
+            passage = Passage(tokens, self._lexicon, cut)
             lowered = [None if token.is_space else clean(token.lower_) for token in passage.span]
             self._last = _Context(place, passage, self._split(passage.span), lowered)
             self._windows = {}
         return self._last
-
-    def _bounds(self, span: Span) -> tuple[int, int]:
-        """The span's sentence, or a window around it if that is unknown or very long."""
-        start, end = self._sentence
-        if not start <= span.start < end:
-            sentence = span[0].sent
-            start, end = self._sentence = sentence.start, sentence.end
-        if span.end > end:
-            end = span[-1].sent.end
-        if end - start <= (_LONGEST_SENTENCE if self._known else _WINDOW):
-            return start, end
-        last_stride = math.ceil((end - start - _WINDOW) / _STRIDE)
-        start += min(max(span.start - start - _MARGIN, 0) // _STRIDE, last_stride) * _STRIDE
-        return start, max(min(start + _WINDOW, end), span.end)
 
     def _locate(self, span: Span, context: Span, split: _Split) -> tuple[_Split, int, int]:
         first, last = span.start - context.start, span.end - context.start

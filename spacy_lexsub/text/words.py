@@ -15,7 +15,10 @@ from .markup import MARK, WORD, page_of, prose_range
 HYPHENS = "-‐‑"
 _NEAR = 300  # characters in which a neighbour is sought, past any markup
 _LONGEST_HEADLINE = 200
-_HEADLINE_EDGE = re.compile(rf"[\n\r{BREAK}|]|[!?:](?=\s)|(?<=[a-z ][a-z][a-z])\.(?=\s)|\s[-–—]+\s")
+_HEADLINE_EDGE = re.compile(
+    rf"[\n\r{BREAK}|]|[!?:](?=\s)|\.(?<=[a-z ][a-z][a-z]\.)(?=\s)|[-–—](?<=\s.)-?\s"
+)
+_PLAIN = re.compile(r"(?<!\S)[a-z]+(?![^\s,.;:!?)])")
 _OPENING = re.compile(rf"(?:^|[.!?…:\n{BREAK}“‘\"])[\s{HIDDEN}\"'”’()\[\]*•–—>-]*$")
 
 
@@ -27,6 +30,12 @@ def as_span(target: Token | Span) -> Span:
             f"A target is a Token or a Span, such as doc[3], not {type(target).__name__}."
         )
     return target
+
+
+def is_plain(prose: str, start: int, end: int) -> bool:
+    """Whether it is a lower-case word with nothing odd at its edges, which settles all below."""
+    match = _PLAIN.match(prose, start)
+    return match is not None and match.end() == end
 
 
 def is_whole(target: Token | Span) -> bool:
@@ -60,24 +69,20 @@ def _joins(edge: str, outward: str) -> bool:
 def hyphenated(token: Token) -> Span | None:
     """The word of several tokens that this one is in, such as "well-known"."""
     doc, prose = token.doc, page_of(token.doc).prose
+    first = last = token
+    while first.i and joined_by_hyphen(prose, first.idx) and token.i - first.i < LONGEST_TARGET:
+        first = first.nbor(-1)
+    while joined_by_hyphen(prose, last.idx + len(last)) and last.i - token.i < LONGEST_TARGET:
+        last = last.nbor()
+    return doc[first.i : last.i + 1] if last.i > first.i else None
 
-    def joined(left: int) -> bool:
-        if left < 0 or left + 1 >= len(doc) or doc[left].whitespace_:
-            return False
-        at = doc[left + 1].idx
-        return any(
-            0 < i < len(prose) - 1
-            and prose[i] in HYPHENS
-            and _joins(prose[i - 1], prose[i : i + 2])
-            for i in (at - 1, at)
-        )
 
-    start = end = token.i
-    while joined(start - 1) and token.i - start < LONGEST_TARGET:
-        start -= 1
-    while joined(end) and end - token.i < LONGEST_TARGET:
-        end += 1
-    return doc[start : end + 1] if end > start else None
+def joined_by_hyphen(prose: str, joint: int) -> bool:
+    """Whether the characters that meet here are a word's hyphen and one of its letters."""
+    for at in (joint - 1, joint):
+        if 0 < at < len(prose) - 1 and prose[at] in HYPHENS:
+            return _joins(prose[at - 1], prose[at : at + 2])
+    return False
 
 
 def opens_sentence(token: Token) -> bool:
@@ -107,19 +112,24 @@ def in_headline(target: Token | Span, lexicon: Lexicon) -> bool:
     start, end = prose_range(target)
     if not prose[start : start + 1].isupper():
         return False
-    first, last = max(start - _LONGEST_HEADLINE, 0), min(end + _LONGEST_HEADLINE, len(prose))
-    for edge in _HEADLINE_EDGE.finditer(prose, first, last):
+    first = max(start - _LONGEST_HEADLINE, 0)
+    return _in_headline(prose[first : end + _LONGEST_HEADLINE], start - first, end - first, lexicon)
+
+
+@lru_cache(64)
+def _in_headline(around: str, start: int, end: int, lexicon: Lexicon) -> bool:
+    first, last = 0, len(around)
+    for edge in _HEADLINE_EDGE.finditer(around):
         if edge.start() >= end:
             last = edge.end()
             break
         if edge.end() <= start:
             first = edge.end()
-    return last - first <= _LONGEST_HEADLINE and _is_headline(prose[first:last].strip(), lexicon)
-
-
-@lru_cache(256)
-def _is_headline(line: str, lexicon: Lexicon) -> bool:
-    return lexicon.is_headline(WORD.findall(line), has_stop=line.endswith((".", ",")))
+    line = around[first:last].strip()
+    words = (match[0] for match in WORD.finditer(line))
+    return len(line) <= _LONGEST_HEADLINE and lexicon.is_headline(
+        words, has_stop=line.endswith((".", ","))
+    )
 
 
 def case_in_place(target: Token | Span, text: str, lexicon: Lexicon) -> str:

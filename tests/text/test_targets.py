@@ -3,13 +3,16 @@ import weakref
 
 import pytest
 import spacy
+from hypothesis import given
+from hypothesis import strategies as st
 from spacy_transformers.span_getters import get_strided_spans
 
 from spacy_lexsub.lexicon import lexicon_for
 from spacy_lexsub.lexicon.case import recase
 from spacy_lexsub.text import markup
-from spacy_lexsub.text.targets import select_targets, target_at
-from spacy_lexsub.text.windows import Aligner
+from spacy_lexsub.text.sentences import Sentences
+from spacy_lexsub.text.targets import is_content, is_word, select_targets, target_at
+from spacy_lexsub.text.words import hyphenated
 
 NLP, ENGLISH = spacy.blank("en"), lexicon_for("en")
 
@@ -127,10 +130,25 @@ def test_a_doc_is_read_once_and_is_neither_changed_nor_kept(monkeypatch, target_
 
 
 @pytest.mark.parametrize("length", [97, 128, 160, 161, 300])
-def test_windows_are_those_of_the_strided_span_getter(pieces, length):
+def test_windows_are_those_of_the_strided_span_getter(length):
     doc = NLP("a " * length)
     strides = get_strided_spans([doc], 96, 64)[0]
-    aligner = Aligner(doc, pieces, ENGLISH, spelling="american", hide_articles=False)
     for i in range(length):
         window = strides[min(max(i - 16, 0) // 64, len(strides) - 1)]
-        assert aligner._bounds(doc[i : i + 1]) == (window.start, window.end)
+        assert Sentences(doc).context(doc[i : i + 1]) == (window.start, window.end)
+
+
+def test_sentences_that_a_long_doc_gains_between_questions_are_used():
+    doc = NLP("It is big. " * 1500)
+    word = doc[3002:3003]
+    assert Sentences(doc).context(word) == Sentences(doc).context(word) == (2944, 3040)
+    spacy.pipeline.Sentencizer()(doc)
+    assert Sentences(doc).context(word) == (3000, 3004)
+
+
+@given(st.lists(st.sampled_from("big |the |Old |-|<b>|two |.|(|'s|e|_| ".split("|")), max_size=12))
+def test_the_shortcut_for_plain_words_picks_what_the_full_checks_do(parts):
+    doc = NLP("".join(parts))
+    words = dict.fromkeys(hyphenated(token) or token for token in doc)
+    expected = [word for word in words if is_word(word) and is_content(word, ENGLISH)]
+    assert select_targets(doc, "content", ENGLISH) == expected

@@ -36,7 +36,7 @@ SIGNALS = (
 # known term or idiom is not left to them.
 LEAST_IF_FIXED = 0.8
 _LIGHT_VERBS = frozenset("make take give get do have go come keep put".split())
-_MEMBERSHIP = SIGNALS[:4]
+_NOTHING = Word(".")
 
 Weights = Mapping[str, float]
 
@@ -115,60 +115,57 @@ class EnglishPhrasing(Phrasing):
     def signals(self, start: int, end: int) -> dict[str, float]:
         """Those of SIGNALS that are not zero."""
         is_whole = end - start > 1 and self._exact(start, end) is not None
-        kinds = {
-            _membership(match)
+        signals = {
+            _membership(match): 1.0
             for index in range(start, end)
             for match in self._matcher.holding(index)
             if match.members[0] < start or match.members[-1] >= end
             # An expression is whole even if a chance neighbour makes another with one word of it.
             if not is_whole or {start, end - 1} <= set(match.members)
         }
-        signals = {name: 1.0 for name in _MEMBERSHIP if name in kinds}
         if "fixed" in signals:
             signals = {"fixed": 1.0}
         if not is_whole:
-            signals |= self._of_neighbours(start, end)
-        return {name: float(value) for name, value in signals.items() if value}
+            left = self._words[start - 1] if start else _NOTHING
+            right = self._words[end] if end < len(self._words) else _NOTHING
+            first, last = self._words[start], self._words[end - 1]
+            self._add_pair(signals, left, first, left, "modified_noun")
+            self._add_pair(signals, last, right, right, "modifies_noun")
+            self._add_own(signals, last, right, parsed=end - start == 1)
+        return signals
 
-    def _of_neighbours(self, start: int, end: int) -> dict[str, float]:
-        words, nothing = self._words, Word(".")
-        first, last = words[start], words[end - 1]
-        left = words[start - 1] if start else nothing
-        right = words[end] if end < len(words) else nothing
-        signals = {"attraction": 0.0, "function_attraction": 0.0}
-        for one, other, outer in ((left, first, left), (last, right, right)):
-            strength = self._book.attraction.get(
-                f"{one.text} {self._facts_of(other.text).lemma}", 0
-            )
+    def _add_pair(
+        self, signals: dict[str, float], one: Word, other: Word, outer: Word, compound: str
+    ) -> None:
+        """The signs that two adjacent words belong together; `outer` is the target's neighbour."""
+        if pull := self._book.attraction.get(f"{one.text} {self._facts_of(other.text).lemma}"):
             name = "function_attraction" if outer.text in grammar.FUNCTION_WORDS else "attraction"
-            signals[name] = max(signals[name], strength)
-        classifiers, facts = self._book.classifiers, self._facts_of(last.text)
-        verb = last.pos == "VERB" if last.pos else facts.verb
-        named = first.capital == "inner"
-        parsed = end - start == 1
-        return signals | {
-            "modifies_noun": self._compound(last, right),
-            "modified_noun": self._compound(left, first),
-            "classified": max(
-                (last.text in classifiers) * self._noun(right),
-                (left.text in classifiers) * self._noun(first),
-            ),
-            "before_particle": verb * (right.text in grammar.PARTICLES),
-            "light_verb": verb * any(key in _LIGHT_VERBS for key, _ in facts.keys),
-            "capital": named,
-            "beside_capital": (first.capital in ("inner", "opening") and right.capital == "inner")
-            or (named and left.capital == "inner"),
-            "compound": parsed and (first.dep == "compound" or "compound" in first.child_deps),
-            "particle": parsed and not {"prt", "fixed"}.isdisjoint((first.dep, *first.child_deps)),
-        }
+            signals[name] = max(pull, signals.get(name, 0))
+        if other.capital == "inner" and one.capital in ("inner", "opening"):
+            signals["beside_capital"] = 1.0
+        if noun := self._noun(other):
+            if one.text in self._book.classifiers:
+                signals["classified"] = max(noun, signals.get("classified", 0))
+            # A plural is seldom a modifier: more likely "prices rise" is a clause.
+            singular = one.pos or self._facts_of(one.text).lemma == one.text
+            if singular and (both := noun * self._noun(one)):
+                signals[compound] = both
+
+    def _add_own(self, signals: dict[str, float], word: Word, right: Word, *, parsed: bool) -> None:
+        facts = self._facts_of(word.text)
+        if verb := float(word.pos == "VERB") if word.pos else facts.verb:
+            if right.text in grammar.PARTICLES:
+                signals["before_particle"] = verb
+            if any(key in _LIGHT_VERBS for key, _ in facts.keys):
+                signals["light_verb"] = verb
+        if word.capital == "inner":
+            signals["capital"] = 1.0
+        if parsed and word.dep:
+            deps = (word.dep, *word.child_deps)
+            if "compound" in deps:
+                signals["compound"] = 1.0
+            if "prt" in deps or "fixed" in deps:
+                signals["particle"] = 1.0
 
     def _noun(self, word: Word) -> float:
-        if word.pos:
-            return word.pos in ("NOUN", "PROPN")
-        return self._facts_of(word.text).noun
-
-    def _compound(self, modifier: Word, head: Word) -> float:
-        # A plural is seldom a modifier: more likely "prices rise" is a clause.
-        if not modifier.pos and self._facts_of(modifier.text).lemma != modifier.text:
-            return 0.0
-        return self._noun(modifier) * self._noun(head)
+        return float(word.pos in ("NOUN", "PROPN")) if word.pos else self._facts_of(word.text).noun

@@ -1,7 +1,7 @@
 """Which English words stand alone, and which belong to a name, term or idiom."""
 
 import re
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterable, Sequence
 from functools import cached_property, lru_cache
 
 from ..base import Word, skeleton
@@ -92,9 +92,14 @@ class Expressions(Dictionary):
         verb = words[-1] if adverb else words[0]
         return verb.endswith(("n't", "n’t")) or self._facts_of(verb).finite
 
-    def is_headline(self, words: Sequence[str], *, has_stop: bool) -> bool:
-        major = [word for word in words if word[0].isalpha() and word.lower() not in _MINOR_WORDS]
-        if len(major) < 2 or any(word.islower() for word in major):
+    def is_headline(self, words: Iterable[str], *, has_stop: bool) -> bool:
+        major = []
+        for word in words:
+            if word[0].isalpha() and word.lower() not in _MINOR_WORDS:
+                if word.islower():
+                    return False
+                major.append(word)
+        if len(major) < 2:
             return False
         # "Meet General Motors." is a sentence with a name in it.
         has_verb = any(self._facts_of(word.lower()).finite for word in major[1:-1])

@@ -24,6 +24,8 @@ _IN_OBJECTS = (
     | frozenset("'s more most other such something anything everything everyone someone".split())
 )
 _TIMES = frozenset("this next last every today tomorrow yesterday again now soon first".split())
+_AUXILIARIES = ("going to", "used to")
+_BEFORE_USED_TO = grammar.SUBJECT_PRONOUNS | {"there", "that", "which", "never", "always"}
 _LONGEST_GAP = 4
 LONGEST = 9  # words from an expression's first to its last
 
@@ -65,17 +67,20 @@ class Matcher:
     ) -> None:
         self._words, self._book, self._facts_of = words, book, facts_of
         self._texts = [word.text for word in words]
-        self._searched: set[int] = set()
+        self._searched = range(0)
         self._by_member: dict[int, list[Match]] = {}
 
     def holding(self, index: int) -> list[Match]:
         """The expressions that a word is a member of."""
-        for start in range(max(index - LONGEST + 1, 0), index + 1):
-            if start not in self._searched:
-                self._searched.add(start)
-                for key, inflected in self._facts_of(self._texts[start]).keys:
-                    if key in self._book.prefixes:
-                        self._extend(key, (start,), (inflected,), start + 1)
+        searched, first = self._searched, max(index - LONGEST + 1, 0)
+        if not searched.start <= first <= searched.stop:
+            searched, self._by_member = range(first, first), {}
+        prefixes = self._book.prefixes
+        for start in range(searched.stop, index + 1):
+            for key, inflected in self._facts_of(self._texts[start]).keys:
+                if key in prefixes:
+                    self._extend(key, (start,), (inflected,), start + 1)
+        self._searched = range(searched.start, max(searched.stop, index + 1))
         return self._by_member.get(index, [])
 
     def _extend(
@@ -146,6 +151,11 @@ class Matcher:
             verbal = words[last].pos == "VERB" and self._facts_of(words[last].text).verb > 0.5
             return None if verbal and not listed else match
         previous = self._texts[first - 1] if first else ""
+        if match.phrase in _AUXILIARIES:
+            # "I used to swim" has one; "it is used to cut" and "going to town" have none.
+            verb = last + 1 < len(words) and self._is_infinitive(last + 1)
+            passive = match.phrase == "used to" and previous not in _BEFORE_USED_TO
+            return match if verb and not passive else None
         if pos != "VERB":
             # "Kind of odd" is an expression; "this kind of thing" is none.
             nominal = previous in DETERMINERS or previous in ("what", "which", "same")
@@ -162,6 +172,9 @@ class Matcher:
                 return None
             return match._replace(entry=Entry("prepositional", pos))
         return match
+
+    def _is_infinitive(self, at: int) -> bool:
+        return self._texts[at] in ("be", "have", "do") or self._may_be_verb(at)
 
     def _may_be_verb(self, at: int) -> bool:
         pos = self._words[at].pos
