@@ -8,6 +8,7 @@ from hypothesis import HealthCheck, settings
 from typer.testing import CliRunner
 
 from spacy_lexsub.cli import app
+from spacy_lexsub.lexicon import lexicon_for
 from spacy_lexsub.pipelines import suggester_of
 from tests import tiny
 
@@ -38,6 +39,18 @@ def tiny_nlp(tiny_model):
         return nlp
 
     return make
+
+
+@pytest.fixture(scope="session")
+def tiny_verifier_folder(tmp_path_factory):
+    return tiny.build_verifier(tmp_path_factory.mktemp("verifier"))
+
+
+@pytest.fixture
+def tiny_verifier(tiny_verifier_folder, monkeypatch):
+    """Makes `verify` run a tiny model."""
+    monkeypatch.setattr(type(lexicon_for("en")), "entailment_model", tiny_verifier_folder)
+    return tiny_verifier_folder
 
 
 @pytest.fixture(scope="session")

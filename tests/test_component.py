@@ -196,6 +196,11 @@ def test_analyze_pipes_and_initialize(tiny_nlp):
         ({"preset": "paper", "spelling": "british"}, "fitted preset"),
         ({"model": {"device": "tpu"}}, "cpu, cuda"),
         ({"model": {"dtype": "int4"}}, "float16"),
+        ({"model": {"dtype": "int8", "device": "cuda"}}, "int8 is for the CPU"),
+        ({"model": " "}, "a hub name or a folder"),
+        ({"min_score": float("inf")}, "a number"),
+        ({"verify": "yes"}, "true or false"),
+        ({"preset": "paper", "verify": True}, "fitted preset"),
         ({"model": 3}, "model's name"),
     ],
 )

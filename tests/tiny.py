@@ -108,3 +108,22 @@ def build(folder, family="bert", tokenizer=None, auto=transformers.AutoModelForM
     model.save_pretrained(folder)
     tokenizer.save_pretrained(folder)
     return str(folder)
+
+
+def build_verifier(folder):
+    """An entailment model, whose labels come in another order than ours."""
+    tokenizer = byte_level()
+    tokenizer.backend_tokenizer.post_processor = processors.RobertaProcessing(
+        ("</s>", 2), ("<s>", 0)
+    )
+    build(folder, "roberta", tokenizer)
+    labels = dict(enumerate(["contradiction", "entailment", "neutral"]))
+    with torch.random.fork_rng():
+        torch.manual_seed(0)
+        model = transformers.AutoModelForSequenceClassification.from_pretrained(
+            folder, id2label=labels
+        )
+        torch.nn.init.normal_(model.classifier.dense.weight, std=0.3)
+        torch.nn.init.normal_(model.classifier.out_proj.weight, std=0.5)
+    model.save_pretrained(folder)
+    return str(folder)

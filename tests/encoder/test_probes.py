@@ -1,3 +1,4 @@
+import numpy as np
 import pytest
 import torch
 
@@ -97,18 +98,24 @@ def test_a_gpu_gives_the_cpus_results(tiny_nlp, tiny_model, family, preset):
     assert suggester_of(gpu).shim.encoder.embeddings.is_cuda
 
 
-@pytest.mark.parametrize("device", ["cpu", pytest.param("cuda", marks=needs_gpu)])
-@pytest.mark.parametrize("dtype", ["float16", "bfloat16"])
-def test_half_precision(tiny_nlp, tiny_model, device, dtype):
-    full, half = (
-        tiny_nlp(),
-        tiny_nlp(model={"name": tiny_model(), "dtype": dtype, "device": device}),
-    )
-    target = full.make_doc(TEXT)[6]
-    expected, found = (lexsub_of(nlp).rank(target, ["large"])[0].score for nlp in (full, half))
-    assert suggester_of(half).shim.encoder.embeddings.dtype == getattr(torch, dtype)
-    assert found == pytest.approx(expected, abs=0.05)
-    assert len(lexsub_of(half).suggest(target)) == 10
+@pytest.mark.parametrize(
+    ("device", "dtype"),
+    [
+        *(("cpu", dtype) for dtype in ("float16", "bfloat16", "int8")),
+        *(pytest.param("cuda", dtype, marks=needs_gpu) for dtype in ("float16", "bfloat16")),
+    ],
+)
+def test_lower_precision_follows_float32(tiny_nlp, tiny_model, device, dtype):
+    target, words = tiny_nlp().make_doc(TEXT)[6], tiny.WORDS[18:70]
+    scores = []
+    for model in ({}, {"dtype": dtype, "device": device}):
+        nlp = tiny_nlp(preset="paper", model={"name": tiny_model(), **model})
+        found = {each.text: each.score for each in lexsub_of(nlp).rank(target, words)}
+        scores.append([found[word] for word in words])
+    assert scores[0] != scores[1] and np.corrcoef(scores)[0, 1] > 0.99
+    assert scores[1] == pytest.approx(scores[0], abs=0.01)
+    lower = tiny_nlp(model={"name": tiny_model(), "dtype": dtype, "device": device})
+    assert len(lexsub_of(lower).suggest(target)) == 10
 
 
 def test_the_thinc_model_predicts_and_round_trips(tiny_nlp, tiny_model):

@@ -9,8 +9,9 @@ import spacy
 from spacy.tokens import DocBin
 
 from spacy_lexsub.method.scorers import ranker
+from spacy_lexsub.encoder.model import EncoderShim
 from spacy_lexsub.pipeline import presets
-from spacy_lexsub.pipelines import lexsub_of, suggester_of
+from spacy_lexsub.pipelines import lexsub_of, load_pipeline, suggester_of
 from tests.helpers import ROOT, assert_same_docs, python
 
 TEXT = "the old dog ran"
@@ -126,3 +127,60 @@ def test_assemble_apply_and_package(tiny_model, tmp_path):
     assert_same_docs(
         nlp(TEXT), next(DocBin().from_disk(tmp_path / "out.spacy").get_docs(nlp.vocab))
     )
+
+
+def test_no_preset_passes_for_another(tiny_nlp, tmp_path):
+    fast = tiny_nlp(preset="fast")
+    fast.to_disk(tmp_path)
+    with pytest.raises(ValueError, match="saved with preset 'fast' and cannot load as 'default'"):
+        spacy.load(tmp_path, config={"components.lexsub.preset": "default"})
+    # A component that names no preset takes the saved one.
+    bare = spacy.blank("en")
+    bare.add_pipe("lexsub").from_disk(tmp_path / "lexsub")
+    assert_same_docs(fast(TEXT), bare(TEXT))
+
+
+def test_a_models_bare_name_survives_overrides_of_its_other_parts(tiny_nlp, tiny_model, tmp_path):
+    nlp = tiny_nlp()
+    nlp.config.to_disk(tmp_path / "own.cfg")
+    nlp.to_disk(tmp_path / "saved")
+    dtype, frozen = (
+        {"model.dtype": "bfloat16", "model.device": "cpu"},
+        ROOT / "tests/frozen/v1/pipeline",
+    )
+    for name, loaded in [
+        (tiny_model(), load_pipeline(str(tmp_path / "own.cfg"), dtype)),
+        (tiny_model(), load_pipeline(None, {"model": tiny_model()} | dtype)),
+        (tiny_model(), load_pipeline(str(tmp_path / "saved"), dtype)),
+        (tiny_model(), spacy.load(tmp_path / "saved", config={"components.lexsub": dtype})),
+        ("tiny", load_pipeline(str(frozen), dtype)),
+    ]:
+        shim = suggester_of(loaded).shim
+        assert (shim.name, str(shim.encoder.embeddings.dtype)) == (name, "torch.bfloat16")
+
+
+@pytest.mark.parametrize("over_another", [True, False])
+@pytest.mark.parametrize("step", [(EncoderShim, "to_disk"), (type(ROOT), "replace")])
+def test_a_save_that_fails_half_way(tiny_nlp, tmp_path, monkeypatch, over_another, step):
+    if over_another:
+        tiny_nlp(method={"n_candidates": 3}).to_disk(tmp_path)
+    nlp, original = tiny_nlp(), getattr(*step)
+
+    def fail(*arguments):
+        original(*arguments)
+        raise OSError("No space left on device")
+
+    with monkeypatch.context() as patch, pytest.raises(OSError, match="No space"):
+        patch.setattr(*step, fail)
+        nlp.to_disk(tmp_path)
+    with pytest.raises(ValueError, match="did not finish. Save the pipeline again"):
+        lexsub_of(tiny_nlp()).from_disk(tmp_path / "lexsub")
+    nlp.to_disk(tmp_path)
+    assert_same_docs(nlp(TEXT), spacy.load(tmp_path)(TEXT))
+
+
+def test_a_folder_of_other_files_is_left_alone(tiny_nlp, tmp_path):
+    (tmp_path / "model").mkdir()
+    with pytest.raises(FileExistsError, match="holds other files"):
+        lexsub_of(tiny_nlp()).to_disk(tmp_path)
+    assert [path.name for path in tmp_path.iterdir()] == ["model"]

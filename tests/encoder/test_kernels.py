@@ -1,0 +1,53 @@
+import pytest
+import spacy
+import torch
+
+from spacy_lexsub.encoder.kernels import Int8Linear, linear
+from tests.helpers import assert_same_docs
+
+TEXTS = ["She bought a large house.", "The old man took a very big box to the city. " * 3, "Help"]
+
+
+@pytest.fixture
+def parts():
+    generator = torch.Generator().manual_seed(0)
+    return [torch.randn(*shape, generator=generator) for shape in ((2, 37, 96), (50, 96), (50,))]
+
+
+@pytest.mark.parametrize(("dtype", "within"), [("float32", 1e-4), ("int8", 0.5)])
+def test_a_fast_layer_equals_the_plain_one(parts, dtype, within):
+    rows, weight, bias = parts
+    layer = linear(weight, bias, dtype) or (lambda x: x @ weight.T + bias)
+    assert torch.allclose(layer(rows), torch.nn.functional.linear(*parts), atol=within)
+
+
+@pytest.mark.parametrize("rows", [1, 5, 33])
+def test_torchs_private_integer_product_is_exact(rows):
+    left, right = torch.full((rows, 3072), 127), torch.full((7, 3072), -127)
+    left[:, ::3], right[1] = -127, 127
+    product = torch._int_mm(left.to(torch.int8), right.to(torch.int8).T)
+    assert product.tolist() == (left @ right.T).tolist()
+
+
+def test_no_row_affects_another(parts):
+    rows, weight, bias = parts
+    layer = Int8Linear(weight, bias)
+    rows[1] *= 1000
+    rows[0, 0] = 0
+    assert torch.equal(layer(rows)[0], layer(rows[0])) and torch.equal(layer(rows)[0, 0], bias)
+
+
+def test_int8_does_not_depend_on_the_batch_on_real_bert():
+    nlp = spacy.blank("en")
+    nlp.add_pipe("lexsub", config={"model": {"dtype": "int8"}})
+    for text, doc in zip(TEXTS, nlp.pipe(TEXTS), strict=True):
+        assert_same_docs(nlp(text), doc)
+    assert "purchased" in [each.text for each in nlp(TEXTS[0])[1]._.substitutes[:2]]
+
+
+def test_int8_saves_the_weights_that_it_was_given(tiny_nlp, tiny_model, tmp_path):
+    nlp = tiny_nlp(model={"name": tiny_model(), "dtype": "int8"})
+    nlp.to_disk(tmp_path)
+    assert_same_docs(nlp(TEXTS[0]), spacy.load(tmp_path)(TEXTS[0]))
+    full = spacy.load(tmp_path, config={"components.lexsub.model.dtype": "float32"})
+    assert_same_docs(tiny_nlp()(TEXTS[0]), full(TEXTS[0]))
