@@ -113,14 +113,14 @@ commands:
       - "python -m scripts.lexicon \"${vars.wordnet}\" \"${vars.scowl}\""
 
   - name: "fit-default"
-    help: "Fit the ranker of fast and default, with the ablation"
+    help: "Fit the ranker of fast and default (needs en_core_web_sm)"
     script:
-      - "python -m spacy lexsub fit --data \"${vars.data}\" --ablate --output ${vars.rankers}/bert-base-uncased.json --metrics metrics/fit-default.json"
+      - "python -m spacy lexsub fit fine-dev ls07-trial swords-dev coinco-dev:1500 --pipeline en_core_web_sm --set model.dtype=bfloat16 --data \"${vars.data}\" --output ${vars.rankers}/bert-base-uncased.json --metrics metrics/fit-default.json"
 
   - name: "fit-accurate"
     help: "Fit the ranker of accurate"
     script:
-      - "python -m spacy lexsub fit --data \"${vars.data}\" --preset accurate --output ${vars.rankers}/roberta-large.json --metrics metrics/fit-accurate.json"
+      - "python -m spacy lexsub fit fine-dev ls07-trial swords-dev coinco-dev:400 --pipeline en_core_web_sm --set model.dtype=bfloat16 --data \"${vars.data}\" --preset accurate --output ${vars.rankers}/roberta-large.json --metrics metrics/fit-accurate.json"
 
   - name: "fit-general"
     help: "Fit the rankers for other models, and for languages without a lexicon"

@@ -1,3 +1,4 @@
+import re
 from dataclasses import replace
 from pathlib import Path
 from typing import Annotated
@@ -13,7 +14,8 @@ def fit(
         Path, Option("--output", "-o", dir_okay=False, help="The ranker file to write")
     ],
     datasets: Annotated[
-        list[str] | None, Argument(help="Names or paths  [default: ls07-trial swords-dev]")
+        list[str] | None,
+        Argument(help="Names, NAME:N for N items, or paths  [default: ls07-trial swords-dev]"),
     ] = None,
     data: Data = Path("assets"),
     metrics: Annotated[
@@ -23,17 +25,17 @@ def fit(
     also_model: Annotated[
         list[str] | None, Option(help="Fit for this model too; repeatable")
     ] = None,
-    ablate: Annotated[
-        bool, Option("--ablate", help="Also leave out each family of signals")
-    ] = False,
+    ablate: Annotated[bool, Option("--ablate", help="Also leave out each feature")] = False,
 ) -> None:
     """Fit a ranker for a model or a domain, and print its cross-validated figures."""
     from ..evaluation.datasets import load_dataset
     from ..training.fitting import fit as run
 
-    loaded = [
-        load_dataset(name, data).sample(sample) for name in datasets or ("ls07-trial", "swords-dev")
-    ]
+    loaded = []
+    for name in datasets or ("ls07-trial", "swords-dev"):
+        sized = re.fullmatch(r"([\w-]+):([1-9]\d*)", name)
+        dataset = load_dataset(sized[1] if sized else name, data)
+        loaded.append(dataset.sample(int(sized[2]) if sized else sample))
     pipelines = [
         options.load(),
         *(replace(options, model=name).load() for name in also_model or ()),

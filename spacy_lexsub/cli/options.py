@@ -28,9 +28,7 @@ def unquoted_path(value: str | Path) -> Path:
 
 DatasetName = Annotated[
     str,
-    typer.Argument(
-        help="ls07-trial, ls07-test, coinco-dev, coinco-test, swords-dev, swords-test, or a path"
-    ),
+    typer.Argument(help="ls07-trial, ls07-test, {coinco,swords,fine}-{dev,test}, or a path"),
 ]
 Data = Annotated[
     Path, Option(parser=unquoted_path, metavar="PATH", help="Folder of the named data sets' files")

@@ -7,7 +7,8 @@ import sys
 import time
 from collections.abc import Callable, Mapping, Sequence
 from concurrent.futures import ProcessPoolExecutor
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
+from functools import partial
 from pathlib import Path
 from typing import Any
 
@@ -16,6 +17,8 @@ from spacy.language import Language
 from spacy.tokens import Span
 
 from ..corpus.records import FORMATS, Source
+from ..encoder.backend import Backend
+from ..pipeline.presets import PRESETS
 from ..pipelines import lexsub_of, load_pipeline, suggester_of
 from ..text.targets import as_span, select_targets
 from .datasets import NAMES, load_dataset
@@ -100,8 +103,26 @@ def time_pipeline(job: Job) -> Figures:
     targets = job.targets(nlp)
     # Single calls come first, so that they find no cache that the corpus has filled.
     calls = [_seconds(lexsub_of(nlp).suggest, span) for span in _some(targets, _SINGLE_CALLS)]
+    inside = _time_forward_passes(suggester.shim.encoder)
     seconds = _seconds(lambda: sum(1 for _ in nlp.pipe(job.texts)))
-    return _figures(len(targets), seconds, calls) | loading
+    outside = {"outside_model_ms": 1000 * (seconds - sum(inside)) / len(targets)}
+    return _figures(len(targets), seconds, calls) | loading | outside
+
+
+def _time_forward_passes(backend: Backend) -> list[float]:
+    """A list that gains the seconds of each call that runs the model's layers."""
+    seconds = []
+
+    def timed(call: Callable, *arguments: Any, **options: Any) -> Any:
+        start = time.perf_counter()
+        result = call(*arguments, **options)
+        seconds.append(time.perf_counter() - start)
+        return result
+
+    for name in ("encode", "predict", "compare"):
+        if hasattr(backend, name):
+            setattr(backend, name, partial(timed, getattr(backend, name)))
+    return seconds
 
 
 def time_exact(job: Job, n: int) -> Figures:
@@ -140,27 +161,33 @@ def _alone(work: Callable[..., Figures], *arguments: Any) -> Figures:
         return pool.submit(work, *arguments).result()
 
 
+def _peer(job: Job) -> Job:
+    """The baselines' job: the same masked LM, or for a student the default one, never in int8."""
+    suggester = suggester_of(job.start())
+    model = (
+        suggester.shim.name if suggester.settings.preset != "instant" else PRESETS["default"].model
+    )
+    shared = {k: v for k, v in job.settings.items() if k.startswith("model.") and v != "int8"}
+    return replace(job, settings=shared | {"preset": "paper", "model.name": model})
+
+
 def benchmark(jobs: Mapping[str, Job], exact_targets: int) -> dict[str, Any]:
-    """Each job's figures, and its ratios to the baselines that use the same model."""
+    """Each job's figures, and its ratios to its baselines."""
     results: dict[str, Figures] = {}
-    models = [
-        suggester_of(job.start()).shim.name for job in jobs.values()
-    ]  # checks every setting first
-    for (name, job), model in zip(jobs.items(), models):
-        baselines = {kind: f"{kind}:{Path(model).name}" for kind in ("fill_mask", "exact")}
+    peers = list(map(_peer, jobs.values()))  # which checks every setting first
+    for (name, job), peer in zip(jobs.items(), peers):
+        model, dtype = Path(peer.settings["model.name"]).name, peer.settings.get("model.dtype")
+        suffix = f":{dtype}" if dtype and name.endswith(dtype) else ""
+        baselines = {kind: f"{kind}:{model}{suffix}" for kind in ("fill_mask", "exact")}
         print(f"Timing {name}", file=sys.stderr)
         results[name] = figures = _alone(time_pipeline, job)
         if baselines["exact"] not in results:
-            shared = {k: v for k, v in job.settings.items() if k.startswith("model.")}
-            plain = Job(
-                job.texts,
-                job.language,
-                shared | {"preset": "paper", "model.name": model},
-                job.threads,
-            )
             print(f"Timing the baselines with {model}", file=sys.stderr)
-            results[baselines["fill_mask"]] = _alone(time_fill_mask, plain)
-            results[baselines["exact"]] = _alone(time_exact, plain, exact_targets)
+            results[baselines["fill_mask"]] = _alone(time_fill_mask, peer)
+            results[baselines["exact"]] = _alone(time_exact, peer, exact_targets)
+            if dtype is None:
+                half = replace(peer, settings={**peer.settings, "model.dtype": "bfloat16"})
+                results[f"fill_mask:{model}:bfloat16"] = _alone(time_fill_mask, half)
         for kind, baseline in baselines.items():
             figures[f"speed_vs_{kind}"] = (
                 figures["targets_per_second"] / results[baseline]["targets_per_second"]
