@@ -111,6 +111,8 @@ commands:
     help: "Rebuild the English lexicon (needs the lexicon extra)"
     script:
       - "python -m scripts.lexicon \"${vars.wordnet}\" \"${vars.scowl}\""
+      - "python -m scripts.lexicon.people \"${vars.wordnet}\""
+      - "python -m scripts.lexicon.frames \"${vars.wordnet}\""
 
   - name: "fit-default"
     help: "Fit the ranker of fast and default (needs en_core_web_sm)"

@@ -33,6 +33,8 @@ CASES = [
     ("They [discussed/VBD] the plan.", "talk", "debate talk_about"),
     ("The price was [raised/VBN].", "rise", "increase"),
     ("They [left/VBD] this morning.", "", "go depart"),
+    ("The [controlling/VBG] company pays.", "", "prevail"),
+    ("It is [expected/VBN] to rise.", "hope", "predict"),
     # What goes before
     ("It took a [few/JJ] days.", "several many numerous", ""),
     ("We had the [same/JJ] idea.", "similar", "identical"),

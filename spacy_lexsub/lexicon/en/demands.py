@@ -96,13 +96,17 @@ class Demands(Contexts):
                 prepositional = valency.frame("PASSIVE", kind).takers
                 yield lambda word, lemma: lemma not in intransitive or lemma in prepositional
         elif kind in OBJECTS:
-            if reading.lemma in valency.with_object:
+            # In "the surviving company" the noun is no object.
+            modifies = reading.tag == "VBG" and place.preceding in ("a", "the", "possessive")
+            if reading.lemma in valency.with_object and not modifies:
                 takers = valency.frame("VERB", kind).takers
                 yield lambda word, lemma: lemma not in intransitive or lemma in takers
             if after[0] in _LISTENERS and reading.lemma in valency.listed("verbs", "listener"):
                 deaf = valency.listed("verbs", "no_listener")
                 yield lambda word, lemma: lemma not in deaf
         elif reading.lemma in intransitive and kind in (*GOVERNED, "preposition", "end"):
+            if kind == "to" and not "".join(after[1:2]).isalnum():
+                return  # "if you care to."
             takers = valency.frame("VERB", kind).takers
             yield lambda word, lemma: lemma not in transitive or lemma in takers
 
@@ -185,11 +189,24 @@ class Demands(Contexts):
         previous = before[-1] if before else ""
         ungradable = valency.listed("adjectives", "ungradable")
         if reading.tag in _COMPARATIVES and " " not in target:
-            allowed = valency.measures.get(reading.lemma, valency.graded)
+            allowed = next(
+                (
+                    valency.measures[r.lemma]
+                    for r in self.readings(target)
+                    if r.lemma in valency.measures
+                ),
+                valency.graded,
+            )
             yield lambda word, lemma: not word.startswith(("more ", "most ")) or lemma in allowed
         if previous not in _DEGREE_WORDS:
             return
-        yield lambda word, lemma: word.partition(" ")[0] not in _DEGREE_WORDS
+        yield (
+            lambda word, lemma: (
+                word.endswith("ly")
+                and " " not in word
+                or word.partition(" ")[0] not in _DEGREE_WORDS
+            )
+        )
         if target in ungradable or reading.tag in _COMPARATIVES:
             return
         if previous in _INTENSIFIERS:

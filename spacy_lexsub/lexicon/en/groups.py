@@ -23,10 +23,16 @@ class Groups:
         reviewed, published = read_lists("people"), read_lists("people-wordnet")
         self.never = entries(reviewed["never"]) | entries(published["never"])
         self.of_people = entries(reviewed["of_people"])
+        self.nouns_for_people = self.of_people | entries(reviewed["nouns_for_people"])
+        self.aspects, self.figurative = (
+            entries(reviewed["aspects"]),
+            entries(reviewed["figurative"]),
+        )
         self.demeaning = entries(reviewed["demeaning"]) | entries(published["demeaning"])
         self.circumstances = entries(reviewed["circumstances"])
         self.group_nouns = entries(reviewed["group_nouns"])
         self.humans = entries(published["humans"]) - entries(reviewed["not_human_nouns"])
+        self.humans -= self.aspects
         self.humans |= entries(reviewed["human_nouns"])
         self.open: set[str] = set()
         self.plain: dict[str, frozenset[str]] = {}

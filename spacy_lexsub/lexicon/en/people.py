@@ -52,7 +52,8 @@ class People(Neighbourhood):
             # A verb labels nobody ("halt them"), unless its participle would ("crippled him").
             forms = {self.inflect(lemma, "VBN") or word} if lemma in lists.of_people else {word}
             forms = {form for form in forms if form.endswith("ed")}
-        if not lists.of_people.isdisjoint(forms):
+        labels = lists.nouns_for_people if slot.reading.pos == "NOUN" else lists.of_people
+        if not labels.isdisjoint(forms):
             return self._subject(slot).is_people is not False
         return not lists.demeaning.isdisjoint(forms) and self._subject(slot).is_sensitive
 
@@ -129,12 +130,14 @@ class People(Neighbourhood):
             if after[0] in grammar.DETERMINERS:
                 after = after[1:]
         # In "black and white people" and "tall, dark men" the noun comes later.
-        if len(after) > 2 and after[0] in ("and", "or", ",", "/") and self._share(after[1], "ADJ"):
+        if len(after) > 2 and after[0] in ("and", "or", ",", "/") and self._modifies(after[1]):
             after = after[2:]
         if nouns := self._nouns_opening(after):
             if nouns[0] in ("one", "ones"):
                 return None
-            return any(map(self._is_human, nouns))
+            lemmas = {*nouns, *(self.lemma(noun, "NOUN") for noun in nouns)}
+            is_aspect = word not in self._groups.figurative and bool(lemmas & self._groups.aspects)
+            return is_aspect or any(map(self._is_human, nouns))
         if after and self._is_human(after[0]):
             return True
         if after and self._share(after[0], "NOUN") and grammar.DETERMINERS & {*before[-1:]}:
