@@ -3,7 +3,7 @@
 import typer
 from spacy.cli import app as spacy_app
 
-from . import annotate, augment, benchmark, convert, distil, evaluate, fit, score, suggest
+from . import annotate, augment, benchmark, convert, distil, evaluate, fit, score, serve, suggest
 from .options import command
 
 app = typer.Typer(
@@ -11,6 +11,7 @@ app = typer.Typer(
 )
 for function in (
     suggest.suggest,
+    serve.serve,
     annotate.annotate,
     augment.augment,
     evaluate.evaluate,

@@ -1,0 +1,1 @@
+"""`lexsub serve`: substitutes over HTTP, and a playground."""
