@@ -26,9 +26,8 @@ settings.load_profile("quick")
 @pytest.fixture(scope="session")
 def tiny_model(tmp_path_factory):
     """The folder of a family's tiny model."""
-    return functools.cache(
-        lambda family="bert": tiny.build(tmp_path_factory.mktemp(family), family)
-    )
+    build = functools.cache(lambda family: tiny.build(tmp_path_factory.mktemp(family), family))
+    return lambda family="bert": build(family)
 
 
 @pytest.fixture(scope="session")

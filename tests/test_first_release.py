@@ -3,6 +3,7 @@
 import inspect
 import json
 import pickle
+import re
 import shutil
 
 import pytest
@@ -20,7 +21,9 @@ from tests.helpers import ROOT
 
 FROZEN = ROOT / "tests/frozen/v1"
 TEXT = "The old man took a very big box."
-EXPECTED, SURFACE = (srsly.read_json(FROZEN / f"{name}.json") for name in ("expected", "surface"))
+EXPECTED, SURFACE = (
+    json.loads((FROZEN / f"{name}.json").read_text()) for name in ("expected", "surface")
+)
 STORED = [[Substitute(*fields) for fields in token] for token in EXPECTED["tokens"]]
 
 
@@ -61,7 +64,7 @@ def test_a_ranker_is_read_whole_and_runs(tiny_nlp, name):
 def test_a_docbin_and_a_docs_json():
     vocab = spacy.blank("en").vocab
     doc, edited = DocBin().from_disk(FROZEN / "docs.spacy").get_docs(vocab)
-    for each in (doc, Doc(vocab).from_json(srsly.read_json(FROZEN / "doc.json"))):
+    for each in (doc, Doc(vocab).from_json(json.loads((FROZEN / "doc.json").read_text()))):
         assert [token._.substitutes for token in each] == STORED and STORED[6]
         assert each[5:7]._.substitutes == [Substitute(*fields) for fields in EXPECTED["span"]]
     assert edited._.lexsub_edits == [Edit(*fields) for fields in EXPECTED["edits"]]
@@ -106,3 +109,19 @@ def test_the_released_settings_flags_and_workflows_stay():
         arguments = [[f for f in each if f[0][0] != "-"] for each in (now, released)]
         assert arguments[0] == arguments[1]
     assert set(SURFACE["workflows"]) <= set(srsly.read_yaml(ROOT / "project.yml")["workflows"])
+
+
+@pytest.mark.parametrize("preset", ["paper", "fast", "default", "accurate"])
+def test_rank_keeps_its_scores(real_nlp, preset):
+    """As the first release's method gave them on bert-base, with WordNet's counts corrected."""
+    cases = json.loads((FROZEN.parent / "rank_scores.json").read_text())[preset]
+    ranker = None if preset == "paper" else str(FROZEN / "rankers/bert-base-uncased.json")
+    nlp = real_nlp(preset=preset, ranker=ranker)
+    spans = [
+        nlp.make_doc(re.sub(r"[][]", "", text)).char_span(text.index("["), text.index("]") - 1)
+        for text in cases
+    ]
+    found = suggester_of(nlp).rank(spans, list(map(list, cases.values())), inflect=False)
+    assert len(found) == 30
+    for shortlist, scores in zip(found, cases.values(), strict=True):
+        assert {s.text: s.score for s in shortlist.substitutes} == pytest.approx(scores, abs=1e-4)
