@@ -17,6 +17,8 @@ vars:
   # Where Debian's wordnet-base, wordnet-sense-index and scowl put their files.
   wordnet: "/usr/share/wordnet"
   scowl: "/usr/share/dict/scowl"
+  # What `pairs` learns from: sentences, one a record, as `lexsub annotate --top-k 16` wrote them.
+  annotated: "corpus/annotated.jsonl"
   # `reproduce`. For all of it, exact and on bert-large, see docs/reproduction.md.
   headline_ls07_items: 300
   headline_coinco_items: 150
@@ -113,6 +115,12 @@ commands:
       - "python -m scripts.lexicon \"${vars.wordnet}\" \"${vars.scowl}\""
       - "python -m scripts.lexicon.people \"${vars.wordnet}\""
       - "python -m scripts.lexicon.frames \"${vars.wordnet}\""
+
+  - name: "pairs"
+    help: "Rebuild the judged word pairs from an annotated corpus (needs the pairs extra)"
+    script:
+      - "python -m scripts.pairs \"${vars.annotated}\" \"${vars.wordnet}\" --output metrics/pairs.json"
+      - "python -m scripts.pairs.false_alarms coinco-dev --data \"${vars.data}\""
 
   - name: "fit-default"
     help: "Fit the ranker of fast and default (needs en_core_web_sm)"

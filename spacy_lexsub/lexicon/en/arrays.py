@@ -1,5 +1,6 @@
 """Tables of integers: how they are stored, and how many rows are read and joined at once."""
 
+import io
 import zlib
 from collections.abc import Iterable, Mapping, Sequence
 from itertools import chain
@@ -19,12 +20,15 @@ class Cells(NamedTuple):
     values: np.ndarray
 
 
+def _runs(starts: np.ndarray, lengths: np.ndarray) -> np.ndarray:
+    places = (starts + lengths - lengths.cumsum()).repeat(lengths)
+    places += np.arange(len(places))
+    return places
+
+
 def ranges(starts: np.ndarray, lengths: np.ndarray) -> Cells:
     """Each `range(start, start + length)`."""
-    rows = np.arange(len(starts)).repeat(lengths)
-    places = (starts + lengths - lengths.cumsum()).repeat(lengths)
-    places += np.arange(len(rows))
-    return Cells(rows, places)
+    return Cells(np.arange(len(starts)).repeat(lengths), _runs(starts, lengths))
 
 
 class Table:
@@ -47,6 +51,10 @@ class Table:
     def gather(self, rows: np.ndarray) -> Cells:
         found, places = self.places(rows)
         return Cells(found, self.values.take(places))
+
+    def values_of(self, rows: np.ndarray) -> np.ndarray:
+        """As `gather`, without saying which row each value is from."""
+        return self.values.take(_runs(self._starts.take(rows), self.lengths.take(rows)))
 
     def follow(self, cells: Cells) -> Cells:
         """Replace each value by the row that it names."""
@@ -103,17 +111,16 @@ class Archive:
     """
 
     def __init__(self, path: Path, version: int) -> None:
-        self._path = path
+        # Held in memory, since forked processes would share an open file's position.
+        self._arrays = np.load(io.BytesIO(path.read_bytes()), allow_pickle=False)
         if self["format"] != version:
             raise ValueError(f"{path} is from another release. Reinstall spacy_lexsub.")
 
     def __getitem__(self, name: str) -> np.ndarray:
-        # Opened each time, since a handle would be shared by forked processes.
-        with np.load(self._path, allow_pickle=False) as arrays:
-            if name in arrays:
-                return arrays[name]
-            stepped = f"{name}.steps" in arrays
-            planes = arrays[f"{name}.steps" if stepped else f"{name}.planes"]
+        if name in self._arrays:
+            return self._arrays[name]
+        stepped = f"{name}.steps" in self._arrays
+        planes = self._arrays[f"{name}.steps" if stepped else f"{name}.planes"]
         values = planes[-1].astype(np.int32)
         for plane in planes[-2::-1]:
             values <<= 8

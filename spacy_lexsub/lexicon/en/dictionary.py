@@ -20,27 +20,36 @@ _SPELLING = {spelling: 2 * len(TAGS) + column for column, spelling in enumerate(
 _PARADIGM_WIDTH = 2 * len(TAGS) + len(SPELLINGS)
 # The columns of a word's measures; the last is for any part of speech.
 _MEASURE = {pos: column for column, pos in enumerate(BASE_TAG)}
-_POS = tuple(POS_OF_TAG[tag] for tag in TAGS)
+
+
+class _Changes(dict[int, tuple[str, slice, str, slice]]):
+    """A change is a lead such as "more ", and a text that goes between two slices of the word.
+
+    Each is unpacked when first used: most serve one rare word.
+    """
+
+    def __init__(self, archive: Archive) -> None:
+        self._texts, self._edges = archive.lines("change_texts"), archive["change_edges"].tobytes()
+
+    def __missing__(self, change: int) -> tuple[str, slice, str, slice]:
+        lead, text = self._texts[change].split("|")
+        end, tail = self._edges[2 * change : 2 * change + 2]
+        self[change] = lead, slice(-end or None), text, slice(-tail, None) if tail else slice(0)
+        return self[change]
 
 
 class _Answers:
     def __init__(self, archive: Archive) -> None:
-        texts, edges = archive.lines("change_texts"), archive["change_edges"].tolist()
-        # A change is a lead such as "more ", and a text that goes between two slices of the word.
-        self.changes = [
-            (lead, slice(-end or None), text, slice(-tail, None) if tail else slice(0))
-            for (end, tail), (lead, text) in zip(edges, (each.split("|") for each in texts))
-        ]
+        self.changes = _Changes(archive)
         self.paradigm_of, self.paradigms = archive["paradigm_of"].data, archive["paradigms"].data
         self.measures_of, self.measures = archive["measures_of"].data, archive["measures"].data
-        self.signals = list(map(tuple, archive["word_signals"].tolist()))
+        self.signals = list(zip(*archive["word_signals"].T.tolist()))
         self.family_of, self.families = archive["family_of"].data, archive.table("families")
         self.readings_of, self.readings = archive["readings_of"].data, archive.table("readings")
-        changes, tags = archive["reading_changes"].tolist(), archive["reading_tags"].tolist()
-        self.reading_parts = [
-            (*self.changes[change], _POS[tag], TAGS[tag], weight)
-            for change, tag, weight in zip(changes, tags, archive["reading_weights"].tolist())
-        ]
+        # By reading.
+        self.lemmas: list[int] = archive["reading_changes"].tolist()
+        self.tags = [TAGS[tag] for tag in archive["reading_tags"].tobytes()]
+        self.weights: list[float] = archive["reading_weights"].tolist()
 
 
 class Dictionary(Morphology):
@@ -68,19 +77,21 @@ class Dictionary(Morphology):
         answers = self._answers
         readings = []
         for each in answers.readings[answers.readings_of[index]]:
-            lead, head, text, tail, pos, tag, weight = answers.reading_parts[each]
-            readings.append(Reading(lead + word[head] + text + word[tail], pos, tag, weight))
+            lead, head, text, tail = answers.changes[answers.lemmas[each]]
+            lemma, tag = lead + word[head] + text + word[tail], answers.tags[each]
+            readings.append(Reading(lemma, POS_OF_TAG[tag], tag, answers.weights[each]))
         return tuple(readings)
 
     def _tag_shares(self, word: str) -> Sequence[tuple[str | None, float]]:
         if (index := self._tables.index.get(word)) is None:
             return super()._tag_shares(word)
         answers = self._answers
-        parts = [answers.reading_parts[i] for i in answers.readings[answers.readings_of[index]]]
-        if len(parts) == 1:
-            return [(parts[0][-2], 1.0)]
-        total = sum([part[-1] for part in parts])
-        return [(part[-2], part[-1] / total) for part in parts]
+        tags, weights = answers.tags, answers.weights
+        readings = answers.readings[answers.readings_of[index]]
+        if len(readings) == 1:
+            return [(tags[readings[0]], 1.0)]
+        total = sum(map(weights.__getitem__, readings))
+        return [(tags[each], weights[each] / total) for each in readings]
 
     def lemma_as(self, word: str, reading: Reading) -> str | None:
         index, column = self._tables.index.get(word), _LEMMA.get(reading[1:3])  # type: ignore[arg-type]

@@ -67,7 +67,6 @@ class _Sides(NamedTuple):
 class WordNet:
     def __init__(self, tables: Tables) -> None:
         self._tables, archive = tables, tables.archive
-        self._words = np.array(tables.words, object)
         packed, width = tables.senses.values, NO_CLASS + 1
         slots = np.arange(len(tables.words)).repeat(tables.senses.lengths[:-1]) * width
         slots += packed & LABEL
@@ -106,7 +105,7 @@ class WordNet:
 
     def neighbours(self, readings: Sequence[Reading]) -> list[list[str]]:
         entries = self.entries(*self._targets(readings))
-        words = self._words.take(self._neighbours.gather(entries).values).tolist()
+        words = [self._tables.words[word] for word in self._neighbours.values_of(entries).tolist()]
         ends = self._neighbours.lengths.take(entries).cumsum().tolist()
         return [words[start:end] for start, end in zip([0, *ends], ends)]
 
@@ -166,11 +165,10 @@ class WordNet:
     def _overlap(self, batch: Batch, sides: _Sides) -> np.ndarray:
         circles = self._circles
         own = keys(*circles.gather(sides.target_entries))
-        pairs, words = circles.gather(sides.entries)
         sizes = circles.lengths.take(sides.entries)
         wanted = keys(batch.owners, np.array(0)).repeat(sizes)
-        wanted += words
-        shared = np.bincount(pairs.take(among(wanted, own)), minlength=len(sizes))
+        wanted += circles.values_of(sides.entries)
+        shared = np.diff(among(wanted, own).searchsorted(sizes.cumsum()), prepend=0)
         sizes = sizes * circles.lengths.take(sides.target_entries).take(batch.owners)
         return np.sqrt(shared / np.sqrt(np.maximum(sizes, 1)))
 
