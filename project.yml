@@ -31,6 +31,18 @@ vars:
 directories: ["assets", "metrics", "packages", "pipelines"]
 
 assets:
+  - dest: "assets/BenchLS.txt"
+    url: "https://raw.githubusercontent.com/qiang2100/BERT-LS/3aff7312b2afb1fc5c9ab8953b939140b4817475/datasets/BenchLS.txt"
+    checksum: "05db8c1068812d629a1c10ca74f4eb6c"
+  - dest: "assets/ProLex_v1.0_dev.csv"
+    url: "https://raw.githubusercontent.com/BillyZhang24kobe/LS_Proficiency/f54ba0fba30b26d44b585521b7fcbac37c3d3b0d/data/dev/ProLex_v1.0_dev.csv"
+    checksum: "a28f3116fdb4fb3ae414206eb21646ff"
+  - dest: "assets/cefrj-vocabulary-profile-1.5.csv"
+    url: "https://raw.githubusercontent.com/openlanguageprofiles/olp-en-cefrj/d4e45b75b38f27b30dfc5c44d8c571aec7e7092f/cefrj-vocabulary-profile-1.5.csv"
+    checksum: "8224dc6c1569dd8295f3938f1c9fb143"
+  - dest: "assets/octanove-vocabulary-profile-c1c2-1.0.csv"
+    url: "https://raw.githubusercontent.com/openlanguageprofiles/olp-en-cefrj/d4e45b75b38f27b30dfc5c44d8c571aec7e7092f/octanove-vocabulary-profile-c1c2-1.0.csv"
+    checksum: "170a674ae0f595242af2b7f3c5a1ccff"
   - dest: "assets/coinco.no_problematic.candidates"
     url: "https://raw.githubusercontent.com/orenmel/lexsub/4197fccf489670fdc4e5510971f4288b9d0b1625/datasets/coinco.no_problematic.candidates"
     checksum: "4cc7251824c495aad3683816f7c10e2b"
@@ -115,6 +127,7 @@ commands:
       - "python -m scripts.lexicon \"${vars.wordnet}\" \"${vars.scowl}\""
       - "python -m scripts.lexicon.people \"${vars.wordnet}\""
       - "python -m scripts.lexicon.frames \"${vars.wordnet}\""
+      - "python -m scripts.lexicon.ease --data \"${vars.data}\""
 
   - name: "pairs"
     help: "Rebuild the judged word pairs from an annotated corpus (needs the pairs extra)"

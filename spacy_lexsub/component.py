@@ -90,9 +90,10 @@ class LexSub(Pipe):
         top_k: int | None = None,
         min_score: float | None = None,
         exclude: Sequence[str] | None = None,
+        level: str | None = None,
     ) -> list[Substitute]:
         """The substitutes of any token or span, best first. Each option overrides its setting."""
-        options = {"min_score": min_score, "exclude": exclude}
+        options = {"min_score": min_score, "exclude": exclude, "level": level}
         return next(self._suggester.suggest([as_span(target)], top_k, **options))
 
     def target_at(self, doc: Doc, offset: int) -> Span | None:

@@ -76,6 +76,7 @@ class _Unchosen(str):
         "method": {},
         "ranker": None,
         "verify": None,
+        "level": None,
         "scorer": {"@scorers": "spacy-lexsub.Scorer.v1"},
     },
 )
@@ -94,6 +95,7 @@ def make_lexsub(
     method: Any,
     ranker: Any,
     verify: Any,
+    level: Any,
     scorer: Callable | None,
 ) -> Callable:
     given = locals()

@@ -28,7 +28,9 @@ def unquoted_path(value: str | Path) -> Path:
 
 DatasetName = Annotated[
     str,
-    typer.Argument(help="ls07-trial, ls07-test, {coinco,swords,fine}-{dev,test}, or a path"),
+    typer.Argument(
+        help="ls07-{trial,test}, {coinco,swords,fine}-{dev,test}, benchls, prolex-dev, or a path"
+    ),
 ]
 Data = Annotated[
     Path, Option(parser=unquoted_path, metavar="PATH", help="Folder of the named data sets' files")
@@ -55,6 +57,7 @@ class PipelineOptions:
     lang: Annotated[str | None, Option(help="Language of the blank pipeline  [default: en]")] = None
     device: Annotated[str | None, Option(help="cpu, cuda or mps")] = None
     top_k: Annotated[int | None, Option(help="Substitutes per target")] = None
+    level: Annotated[str | None, Option(help="Only simpler, or only harder, words")] = None
     setting: Annotated[
         list[str] | None,
         Option(
@@ -68,6 +71,7 @@ class PipelineOptions:
             "model.name": self.model,
             "model.device": self.device,
             "top_k": self.top_k,
+            "level": self.level,
         }
         settings = {name: value for name, value in named.items() if value is not None}
         for pair in self.setting or ():

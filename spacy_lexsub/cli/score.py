@@ -9,7 +9,7 @@ from .options import Data, DatasetName, Metrics, Sample, Task, TaskOption, repor
 def score(
     dataset: DatasetName,
     predictions: Annotated[
-        Path, typer.Argument(exists=True, dir_okay=False, help="In the SemEval or Swords format")
+        Path, typer.Argument(exists=True, dir_okay=False, help="In SemEval, Swords or TSAR format")
     ],
     data: Data = Path("assets"),
     output: Metrics = None,
@@ -23,7 +23,8 @@ def score(
 
     if output and output.resolve() == predictions.resolve():
         raise ValueError("--output would overwrite the predictions. Choose another file.")
-    whole, found = load_sample(dataset, data, sample), read_predictions(predictions)
+    whole = load_sample(dataset, data, sample)
+    found = read_predictions(predictions, whole)
     items = as_evaluated(whole, data, found.answers)
     unanswered = sum(item.id not in found.answers for item in items.items)
     if unanswered == len(items.items):
@@ -34,7 +35,7 @@ def score(
     repeating = sum(
         repeats_a_guess([word for word, _ in found.answers.get(item.id, ())[:10]])
         for item in items.items
-        if task is Task.generate and not item.judgements
+        if task is Task.generate and not item.judgements and item.answers is None
     )
     if repeating:
         typer.echo(

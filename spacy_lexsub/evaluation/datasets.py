@@ -6,7 +6,7 @@ from collections.abc import Collection
 from dataclasses import replace
 from pathlib import Path
 
-from . import readers
+from . import readers, written
 from .items import Dataset, Item
 from .verdicts import read_verdicts
 
@@ -27,9 +27,15 @@ NAMES = {
     "swords-test": ("swords-v1.1_test.json.gz",),
     "fine-dev": ("en_ewt-ud-dev.conllu",),
     "fine-test": ("en_pud-ud-test.conllu",),
+    "benchls": ("BenchLS.txt",),
+    "prolex-dev": ("ProLex_v1.0_dev.csv",),
 }
 # `spacy project assets` exits 0 after a bad download, so files are checked here.
 MD5 = {
+    "BenchLS.txt": "05db8c1068812d629a1c10ca74f4eb6c",
+    "ProLex_v1.0_dev.csv": "a28f3116fdb4fb3ae414206eb21646ff",
+    "cefrj-vocabulary-profile-1.5.csv": "8224dc6c1569dd8295f3938f1c9fb143",
+    "octanove-vocabulary-profile-c1c2-1.0.csv": "170a674ae0f595242af2b7f3c5a1ccff",
     "coinco.no_problematic.candidates": "4cc7251824c495aad3683816f7c10e2b",
     "coinco_all.no_problematic.gold": "3464780f988bb89fd595a552e2500dda",
     "coinco_dev.no_problematic.preprocessed": "5f2439a8b4ee4b0a98b078f6bdc17c54",
@@ -49,18 +55,21 @@ _SWORDS_TEST_IDS = Path(__file__).parent / "data" / "swords_test_coinco_ids.txt"
 _FETCH = "Fetch it with `python -m spacy project assets`, or point --data at its folder."
 
 
+def published_file(name: str, folder: Path, needed_by: str) -> Path:
+    path = folder / name
+    if not path.is_file():
+        raise FileNotFoundError(f"{needed_by} needs {path}, which is missing. {_FETCH}")
+    if hashlib.md5(path.read_bytes(), usedforsecurity=False).hexdigest() != MD5[name]:
+        raise ValueError(
+            f"{path} differs from the published file (its checksum is wrong). {_FETCH} "
+            "To use a changed data set, give its path instead of its name."
+        )
+    return path
+
+
 def load_dataset(name: str, folder: Path) -> Dataset:
     if name in NAMES:
-        paths = [folder / file for file in NAMES[name]]
-        for path in paths:
-            if not path.is_file():
-                raise FileNotFoundError(f"{name} needs {path}, which is missing. {_FETCH}")
-        for path in paths:
-            if hashlib.md5(path.read_bytes(), usedforsecurity=False).hexdigest() != MD5[path.name]:
-                raise ValueError(
-                    f"{path} differs from the published file (its checksum is wrong). {_FETCH} "
-                    "To use a changed data set, give its path instead of its name."
-                )
+        paths = [published_file(file, folder, name) for file in NAMES[name]]
         if paths[0].suffix == ".conllu":
             items = read_verdicts(name, paths[0])
         else:
@@ -115,8 +124,14 @@ def _read(path: Path, golds: list[Path], pools: list[Path]) -> list[Item]:
         return readers.read_jsonl(path)
     if suffix in (".json", ".gz"):
         return readers.read_swords(path)
+    if suffix in (".tsv", ".txt"):
+        return written.read_tabbed(path)
+    if suffix == ".csv":
+        return written.read_prolex(path)
     if suffix not in (".xml", ".preprocessed"):
-        raise ValueError(f"{path} must end in .jsonl, .json, .json.gz, .xml or .preprocessed.")
+        raise ValueError(
+            f"{path} must end in .jsonl, .json, .json.gz, .xml, .preprocessed, .tsv, .txt or .csv."
+        )
     items = readers.read_xml(path) if suffix == ".xml" else readers.read_tokenised(path)
     if not golds:
         raise FileNotFoundError(f"{path} needs its answers in {path.with_suffix('.gold')}.")

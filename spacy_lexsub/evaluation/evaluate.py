@@ -65,7 +65,7 @@ class System:
             0 if suggester.method.fitted else suggester.method.n_candidates,
         )
         return [
-            [(s.lemma, s.score) for s in found]
+            [(s.lemma if item.answers is None else s.text, s.score) for s in found]
             if item.fine is None
             else self._as_stored(span, found)
             for item, span, found in zip(items, spans, suggester.suggest(spans, top_k))

@@ -34,6 +34,8 @@ class Item:
     # Whether each word, as written, can be left standing here. It is out of the repr, which
     # version 1 progress files hashed.
     fine: Mapping[str, bool] | None = field(default=None, repr=False)
+    # In place of `gold`, words as they would be written here; the commonest weigh most.
+    answers: Mapping[str, float] | None = field(default=None, repr=False)
 
     @property
     def ranking_gold(self) -> Mapping[str, float]:
@@ -50,6 +52,10 @@ class Dataset:
     @property
     def has_verdicts(self) -> bool:
         return any(item.fine is not None for item in self.items)
+
+    @property
+    def has_written_answers(self) -> bool:
+        return any(item.answers is not None for item in self.items)
 
     def sample(self, n: int | None) -> "Dataset":
         """The same n items every time, in their original order."""

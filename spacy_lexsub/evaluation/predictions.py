@@ -1,9 +1,10 @@
-"""A system's answers: their files, in the SemEval and Swords formats, and their scores."""
+"""A system's answers: their files, in the SemEval, Swords and TSAR formats, and their scores."""
 
 import json
 import re
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass
+from itertools import accumulate
 from pathlib import Path
 from typing import Any
 
@@ -14,11 +15,13 @@ from ..scoring.metrics import (
     pooled_shares,
     semeval_counts,
     swords_counts,
+    tsar_counts,
     with_gold_capitals,
 )
 from ..scoring.trust import FirstWord, precision_by_coverage
 from .items import Dataset, Item
 from .readers import parse_lines, read_text
+from .written import tabbed_fields
 
 Answer = Sequence[tuple[str, float]]
 
@@ -33,6 +36,8 @@ class Predictions:
 
     def counts(self, dataset: Dataset, task: str) -> list[Counts]:
         """Each item's counts. One that has no answer scores 0."""
+        if task != "generate" and dataset.has_written_answers:
+            raise ValueError(f"{dataset.name} has no ranking task. Leave out --task.")
         return [self._counts(item, task) for item in dataset.items]
 
     def trust(self, dataset: Dataset, task: str) -> dict[str, float]:
@@ -46,6 +51,8 @@ class Predictions:
 
     def _counts(self, item: Item, task: str) -> Counts:
         guesses = [word for word, _ in self.answers.get(item.id, ())]
+        if item.answers is not None:
+            return tsar_counts(item.answers, guesses, item.text[item.start : item.end])
         if not (self.lemmatised or item.judgements):
             guesses = [lexicon_for("en").lemma(word.lower(), item.pos) for word in guesses]
         guesses = [gold_form(item, word) for word in guesses]
@@ -60,9 +67,18 @@ class Predictions:
         return semeval_counts(item.gold, guesses, max(1, len(guesses)) if self.all_best else 1)
 
     def write(self, dataset: Dataset, stem: Path, task: str) -> None:
-        lemmatised = self.lemmatised and not dataset.has_verdicts
-        data = {"substitutes_lemmatized": lemmatised, "substitutes": self.answers}
+        lemmatised = self.lemmatised and not (dataset.has_verdicts or dataset.has_written_answers)
+        answers = {id_: _descending(answer) for id_, answer in self.answers.items()}
+        data = {"substitutes_lemmatized": lemmatised, "substitutes": answers}
         Path(f"{stem}.predictions.json").write_text(json.dumps(data) + "\n", "utf-8")
+        if dataset.has_written_answers:
+            rows = (
+                [*_tsar_key(item), *(word for word, _ in self.answers[item.id][:10])]
+                for item in dataset.items
+            )
+            text = "".join("\t".join(row) + "\n" for row in rows)
+            Path(f"{stem}.predictions.tsv").write_text(text, "utf-8")
+            return
         for suffix, mark, n in (
             (("best", "::", 1), ("oot", ":::", 10)) if task == "generate" else ()
         ):
@@ -72,6 +88,16 @@ class Predictions:
                 for item in dataset.items
             )
             Path(f"{stem}.{suffix}").write_text("".join(lines), "utf-8")
+
+
+def _descending(answer: Answer) -> Answer:
+    """Scorers sort by score and `level` does not, so no score may pass the one before it."""
+    ceilings = accumulate((score for _, score in answer), min)
+    return [(word, ceiling) for (word, _), ceiling in zip(answer, ceilings)]
+
+
+def _tsar_key(item: Item) -> tuple[str, str]:
+    return re.sub(r"[\t\r\n]", " ", item.text), item.text[item.start : item.end]
 
 
 def gold_form(item: Item, lemma: str) -> str:
@@ -97,9 +123,23 @@ def shares_of(item: Item) -> dict[str, float]:
     return pooled_shares(item.judgements, item.text[item.start : item.end], swords_lemmatiser(item))
 
 
-def read_predictions(path: Path) -> Predictions:
+def read_predictions(path: Path, dataset: Dataset | None = None) -> Predictions:
+    """TSAR's format has no ids, and so needs the data set."""
     text = read_text(path)
+    if dataset and dataset.has_written_answers and not re.match(r'\s*\{\s*"', text):
+        return _read_tsar(path, dataset)
     return _read_swords(path, text) if text.lstrip().startswith("{") else _read_semeval(path)
+
+
+def _read_tsar(path: Path, dataset: Dataset) -> Predictions:
+    def key(sentence: str, word: str) -> tuple[str, ...]:
+        return (*sentence.split(), word.lower())
+
+    lines = parse_lines(path, tabbed_fields, "a sentence, its word and the guesses, between tabs")
+    guesses = {key(sentence, word): words for sentence, word, words in lines}
+    found = ((item.id, guesses.get(key(*_tsar_key(item)))) for item in dataset.items)
+    answers = {id_: _swords_answer(id_, words) for id_, words in found if words is not None}
+    return Predictions(answers, lemmatised=False)
 
 
 def _read_swords(path: Path, text: str) -> Predictions:

@@ -57,6 +57,15 @@ class Related(NamedTuple):
     priors: np.ndarray  # [readings, senses]: the chance that each sense is the one meant
 
 
+class Ease(NamedTuple):
+    """How easy a word is. Each is on the Zipf scale of frequency, and higher is easier."""
+
+    overall: float  # what decides which of two words is the simpler
+    frequency: float
+    lemma_frequency: float
+    grade: float  # from the level at which learners are taught it
+
+
 class Word(NamedTuple):
     """A word of a sentence, in lower case, with whatever a tagger and a parser said of it."""
 
@@ -112,6 +121,8 @@ class Lexicon:
 
     # Whether it has senses and relations to offer, and so which signals exist.
     has_relations = False
+    # Whether it knows how easy words are, which `level` needs.
+    has_ease = False
     # The values of the setting `spelling`. Words are scored in the first.
     spellings: tuple[str, ...] = ()
     # The last parts of the names of models that know no other language.
@@ -228,6 +239,10 @@ class Lexicon:
     def judge_pairs(self, pairs: Pairs) -> np.ndarray:
         """What is known of each pair apart from any sentence: [pairs, PAIR_SIGNALS]."""
         return np.zeros((len(pairs.lemmas), len(PAIR_SIGNALS)), np.float32)
+
+    def ease(self, word: str, lemma: str, pos: str | None) -> Ease:
+        """For a lexicon that has ease."""
+        raise NotImplementedError
 
     def relate(self, pairs: Pairs) -> Related:
         """For a lexicon that has relations."""

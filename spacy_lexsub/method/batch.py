@@ -11,6 +11,9 @@ import numpy as np
 from ..lexicon.base import Pairs, Slot
 from ..types import Target
 
+# A signal that, where it is present, orders the candidates in place of their scores.
+PRIORITY = "priority"
+
 
 class Candidate(NamedTuple):
     """A word as the encoder scores it: inflected, in the target's capitalisation."""
@@ -112,8 +115,9 @@ class Batch:
         return replace(self, scores=self.padded(flat.astype(np.float64)))
 
     def order(self) -> np.ndarray:
-        """Each row's columns from the best score down, with the padding last."""
-        return np.argsort(np.where(self.mask, -self.scores, np.inf), axis=1, kind="stable")
+        """Each row's columns from the best down, with the padding last."""
+        keys = self.padded(self.signal(PRIORITY)) if PRIORITY in self.names else self.scores
+        return np.argsort(np.where(self.mask, -keys, np.inf), axis=1, kind="stable")
 
     def taking(self, columns: np.ndarray, present: np.ndarray) -> "Batch":
         """The batch with each row's chosen columns. Both are [targets, new width]."""

@@ -70,6 +70,9 @@ class Request(Checked):
     top_k: Count = 10
     min_score: float | None = Field(None, description="a number, or null")
     exclude: Words = ()
+    level: Literal["simpler", "harder"] | None = Field(
+        None, description='"simpler" or "harder", or null for any word'
+    )
 
 
 class Settings(Request):

@@ -20,6 +20,7 @@ from ..method.features.form import Form
 from ..method.features.lexical import Collocation, Expression, Frequency, PairLabels, Senses
 from ..method.features.proposal import PaperProposal, ProposalRows
 from ..method.features.validation import Validation
+from ..method.level import Level
 from ..method.proposers.paper import PaperProposer
 from ..method.proposers.pool import PoolProposer
 from ..method.proposers.rows import Row
@@ -74,6 +75,19 @@ def check(settings: Settings, method: Method, model: str, language: str, lexicon
             raise ValueError(
                 f"{name} needs a fitted preset, or method.rank_by 'fitted'. Use one, or remove it."
             )
+    check_level(settings, method, lexicon)
+
+
+def check_level(request: Request, method: Method, lexicon: Lexicon) -> None:
+    if request.level and not lexicon.has_ease:
+        raise ValueError(
+            "level needs to know how easy words are, which is not known for this pipeline's "
+            "language. Leave level out."
+        )
+    if request.level and not method.fitted:
+        raise ValueError(
+            "level needs a fitted preset, or method.rank_by 'fitted'. Use one, or leave level out."
+        )
 
 
 def shipped_ranker(backend: Backend, lexicon: Lexicon) -> Ranker:
@@ -133,14 +147,19 @@ class Assembly:
         )
 
     def of_stages(self, stages: Sequence[Stage], request: Request) -> Cascade:
+        check_level(request, self._method, self._lexicon)
         wishes = self._wishes(request)
+        # A word may have no simpler one, and a wider draw would only find poor ones, slowly.
+        at_least = min(request.top_k, stages[0].keep) if wishes and not request.level else 0
+        if request.level:
+            stages = Level.shipped(request.level).leading(stages, self._lexicon)
         return Cascade(
             self.backend,
             self._proposer,
             [*wishes, *self._filters],
             stages,
             self._wording.spell if self._method.fitted else lambda word, target: word,
-            at_least=min(request.top_k, stages[0].keep) if wishes else 0,
+            at_least=at_least,
         )
 
     def plans(self, n: int, finalists: int, *, screen: bool, verify: bool) -> Mapping[str, Plan]:
@@ -206,4 +225,5 @@ class Assembly:
     def _wishes(self, request: Request) -> list[Filter]:
         """The user's own filters."""
         excluded = filters.forms_of(self._lexicon, request.exclude)
-        return [partial(filters.not_excluded, excluded)] if excluded else []
+        wishes: list[Filter] = [Level.shipped(request.level).passes] if request.level else []
+        return [*wishes, partial(filters.not_excluded, excluded)] if excluded else wishes

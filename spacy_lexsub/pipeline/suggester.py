@@ -140,7 +140,7 @@ class Suggester:
         request = self.settings.request(top_k=top_k, **overrides)
         floor = -float("inf") if request.min_score is None else request.min_score
         for shortlist in self.shortlists(spans, request):
-            yield [each for each in shortlist.substitutes[: request.top_k] if each.score >= floor]
+            yield [each for each in shortlist.substitutes if each.score >= floor][: request.top_k]
 
     def rank(
         self, spans: Sequence[Span], given: Sequence[Sequence[str]], *, inflect: bool

@@ -104,6 +104,22 @@ def swords_counts(shares: Mapping[str, float], guesses: Sequence[str]) -> Counts
     }
 
 
+def tsar_counts(gold: Mapping[str, float], guesses: Sequence[str], target: str) -> Counts:
+    """TSAR-2022's metrics for one item; none if it has no answers. Words match exactly."""
+    if not gold:
+        return {}
+    guesses = [guess for guess in dict.fromkeys(guesses) if guess != target]
+    right = [guess in gold for guess in guesses]
+    commonest = [gold.get(guess) == max(gold.values()) for guess in guesses]
+    precisions = [hit * sum(right[:rank]) / rank for rank, hit in enumerate(right[:10], 1)]
+    return {
+        "acc@1": (any(right[:1]), 1),
+        **{f"acc@{k}@top1": (any(commonest[:k]), 1) for k in (1, 2, 3)},
+        **{f"map@{k}": (sum(precisions[:k]) / k, 1) for k in (3, 5, 10)},
+        **{f"potential@{k}": (any(right[:k]), 1) for k in (3, 5, 10)},
+    }
+
+
 def summarise(items: Sequence[Counts], *, intervals: bool = True) -> dict[str, float]:
     """Each metric as a percentage, with the ends of its 95% bootstrap interval."""
     summary: dict[str, float] = {}

@@ -1,12 +1,13 @@
 """All that is English, with its data. Each part answers some of a Lexicon's questions."""
 
+from .ease import Easiness
 from .expressions import Expressions
 from .frames import Frames
 from .meanings import Meanings
 from .people import People
 
 
-class English(Expressions, Frames, Meanings, People):
+class English(Expressions, Frames, Meanings, People, Easiness):
     spellings = ("american", "british")
     models = frozenset(
         """bert-base-cased bert-base-uncased bert-large-cased bert-large-uncased roberta-base
