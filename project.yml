@@ -5,7 +5,7 @@ description: >
   folder: `python -m spacy project run evaluate . --vars.data DIR --vars.preset fast`.
 
 # Write paths with forward slashes, on Windows too: weasel reads a backslash as an escape.
-# `data`, `wordnet` and `scowl` may hold spaces. Windows hands their quotes on to the commands,
+# `data`, `annotated`, `wordnet` and `scowl` may hold spaces. Windows hands their quotes on to the commands,
 # which drop them; quote no other argument.
 vars:
   data: "assets"

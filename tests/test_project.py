@@ -24,7 +24,9 @@ def test_windows_keeps_quotes_only_where_they_are_dropped():
     ]
     assert quoted
     for command, i, plain in quoted:
-        assert command[i - 1] == "--data" or command[2].startswith("scripts.lexicon")
+        assert command[i - 1] == "--data" or command[2].startswith(
+            ("scripts.lexicon", "scripts.pairs")
+        )
         assert unquoted_path(command[i]).as_posix() == plain
 
 
