@@ -1,4 +1,5 @@
 const KEY = "lexsub:playground";
+const TITLES = { "": "Instead of", simpler: "Simpler than", harder: "Harder than" };
 const MOST_UNDONE = 200;
 const PAUSE = 1000; // milliseconds without typing that end one step of undo
 
@@ -40,7 +41,7 @@ function forgetQuestion() {
 function save() {
   const state = { text: editor.value, level: level() };
   const kept = ["sessionStorage", "localStorage"].map((store) => remember(KEY, state, store));
-  if (kept.includes(false)) tell("The browser will not keep this text. Copy it before you go.", true);
+  if (kept.includes(false)) tell("The browser will not keep this text: copy it.", true);
 }
 
 function refresh() {
@@ -73,7 +74,8 @@ function travel(way) {
 
 function choose(word, substitute) {
   const { edits, score } = substitute;
-  const moved = (at) => applyEdits(editor.value.slice(0, at), edits.filter((edit) => edit.end_char <= at)).length;
+  const upTo = (at) => edits.filter((edit) => edit.end_char <= at);
+  const moved = (at) => applyEdits(editor.value.slice(0, at), upTo(at)).length;
   const [start, end] = [moved(word.start), moved(word.end)];
   startStep();
   setText(applyEdits(editor.value, edits), end, end);
@@ -84,11 +86,12 @@ function choose(word, substitute) {
 }
 
 async function fetchSubstitutes(place, signal) {
-  const body = { text: editor.value.toWellFormed(), ...place, ...(level() && { level: level() }) };
+  const text = editor.value.toWellFormed();
+  const body = JSON.stringify({ text, ...place, level: level() || undefined });
   const headers = { "Content-Type": "application/json" };
   let response, answer;
   try {
-    response = await fetch("suggest", { method: "POST", headers, body: JSON.stringify(body), signal });
+    response = await fetch("suggest", { method: "POST", headers, body, signal });
     answer = await response.json();
   } catch {
     throw new Error("The server does not answer. Your text is safe here: start it, and try again.");
@@ -123,7 +126,7 @@ async function ask(place, { focus, y }) {
   tell(`${count || "No"} ${kind}${count === 1 ? "word" : "words"} for “${word.text}”.`);
   own.word = word;
   menu.open({
-    title: `${{ simpler: "Simpler than", harder: "Harder than" }[level()] ?? "Instead of"} “${word.text}”`,
+    title: `${TITLES[level()]} “${word.text}”`,
     options: word.substitutes,
     empty: `No ${kind || "other "}word fits here.`,
     focus,
@@ -212,6 +215,11 @@ addEventListener("keydown", (event) => {
   event.preventDefault();
   menu.close(true);
   travel(historyKey(event));
+});
+
+// A slow answer must not open its menu after the reader has moved on.
+addEventListener("focusin", ({ target }) => {
+  if (!menu.element && target !== editor && !levels.contains(target)) forgetQuestion();
 });
 
 levels.addEventListener("change", () => {

@@ -154,7 +154,7 @@ class Menu {
     const room = Math.max(above, below);
     const scrolled = list.scrollTop;
     Object.assign(menu.style, { maxHeight: "", maxWidth: `${width - 2 * MARGIN}px` });
-    const most = Math.min(Math.max(Math.floor((width - 2 * MARGIN) / NARROWEST_COLUMN), 1), 3);
+    const most = Math.min(Math.max(Math.floor((width - 2 * MARGIN) / NARROWEST_COLUMN), 1), 4);
     for (let columns = 1; columns <= most; columns++) {
       this.perColumn = Math.max(Math.ceil(this.rows.length / columns), 1);
       menu.dataset.columns = Math.max(Math.ceil(this.rows.length / this.perColumn), 1);
@@ -197,9 +197,10 @@ class Menu {
     const meaning =
       this.unsureBelow === null
         ? "Higher is better. These scores are not chances."
-        : "% is the chance that it fits as it is. ";
+        : "% = chance that it fits. ";
     const legend = add(this.element, "div", "lexsub-legend", meaning);
-    if (scores.some((score) => this.isUnsure(score))) add(legend, "span", "lexsub-unsure", "? is unsure.");
+    if (!scores.some((score) => this.isUnsure(score))) return;
+    add(legend, "span", "lexsub-unsure", "? = unsure.");
   }
 
   #key(event) {

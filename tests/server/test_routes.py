@@ -1,3 +1,5 @@
+import asyncio
+import functools
 import json
 from dataclasses import asdict
 
@@ -169,13 +171,21 @@ def test_health(client):
     assert client.get("/health").json() == ready
 
 
-def test_new_words_stop_being_kept(tiny_model, tagger, monkeypatch):
-    from spacy_lexsub.server import answers, schemas
+def test_new_words_stop_being_kept_and_answers_stay_the_same(tiny_model, tagger, monkeypatch):
+    from spacy_lexsub.server import answers, schemas, turns
 
-    tagger.add_pipe("lexsub", config={"model": tiny_model(), "preset": "paper"})
+    tagger.add_pipe("lexsub", config={"model": tiny_model(), "preset": "fast", "top_k": 2})
     monkeypatch.setattr(answers, "_MOST_WORDS_KEPT", -1)
-    bounded = answers.Answers(tagger)
-    request = schemas.PlaceRequest(text="The old zorblax ran.", offset=5)
-    first = bounded.suggest(request)
-    assert first.substitutes and bounded.suggest(request) == first
-    assert "zorblax" not in tagger.vocab.strings and bounded.health().unsure_below is None
+    bounded, text = answers.Answers(tagger), "The old zorblax ran. "
+    word, whole = schemas.PlaceRequest(text=text, offset=5), schemas.TextRequest(text=text * 5)
+
+    async def overlapping():
+        shared, stays = turns.Turns(bounded), functools.partial(asyncio.sleep, 0, False)
+        return await asyncio.gather(
+            shared.suggest(word), shared.annotate(whole, stays), shared.suggest(word)
+        )
+
+    first, annotated, last = asyncio.run(overlapping())
+    assert first.substitutes and first == last == bounded.suggest(word)
+    assert [target.text for target in annotated.targets].count("old") == 5
+    assert "zorblax" not in tagger.vocab.strings
