@@ -45,12 +45,12 @@ class Answers:
         self._zone, self._zone_lock, self._in_zone = ExitStack(), threading.Lock(), 0
         # Loads the weights and the tables, or says why not, before the first user waits on them.
         self._suggester.load()
-        self.suggest(PlaceRequest(text="It was an enormous mistake.", offset=12))
+        self.suggest(PlaceRequest.of({"text": "It was an enormous mistake.", "offset": 12}))
 
     def health(self) -> Health:
         return Health(
             preset=self._suggester.settings.preset,
-            language=self._nlp.lang,
+            language=self._suggester.language,
             unsure_below=UNSURE_BELOW if self._suggester.method.fitted else None,
         )
 

@@ -14,7 +14,7 @@ _SENTENCE_END = re.compile(
     | [。！？] | \n[^\S\n]{0,20}\n""",
     re.VERBOSE,
 )
-_OPENER = re.compile(r"``*|~~~+|<(?:!--|(?i:pre|code|script|style|svg|math)(?=[\s>]))")
+_OPENER = re.compile(r"``{0,99}|~~~+|<(?:!--|(?i:pre|code|script|style|svg|math)(?=[\s>]))")
 _BEFORE_FENCE = re.compile(r"[ \t>]*(?:(?:[-*+]|\d+[.)]) +)?")
 _FRONT_MATTER = re.compile(r"---\r?\n\w+:.{0,10000}?\n---(?=\s|$)", re.DOTALL)
 _TAG = re.compile(r"<[A-Za-z/][^<>]*>")

@@ -62,7 +62,7 @@ class Guard:
             advice = "Use localhost, or start the server with --allow-host."
             return problem(400, f"The Host header {host[:100]!r} is not allowed. {advice}")
         own = (f"http://{host}", f"https://{host}")
-        if origin not in (None, *own, *self._origins) and "*" not in self._origins:
+        if origin is not None and origin not in (*own, *self._origins) and "*" not in self._origins:
             advice = "Start the server with --allow-origin."
             return problem(403, f"The origin {origin[:100]!r} is not allowed. {advice}")
         if int(headers.get("content-length", 0)) > LARGEST_BODY:
