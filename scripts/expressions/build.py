@@ -20,7 +20,6 @@ from ..lexicon.wordnet import Key, Synset, read_synsets
 _PHRASE = re.compile(r"[a-z][a-z'-]*(?: [a-z][a-z'-]*){1,6}")
 _TOKEN = re.compile(r"[^\W\d_]+(?:-[^\W\d_]+)*|\S")
 _FEWEST_PAIRS, _WEAKEST = 3, 0.25
-_COMMON_ADJECTIVE_USES = 40
 
 
 def build(
@@ -46,7 +45,6 @@ def build(
     lists: dict[str, Iterable[str]] = {
         **_expressions(read_synsets(wordnet), english),
         "pairs": attraction,
-        "classifiers": _classifiers(wordnet, english),
         "names": _names(sentences, scowl, english),
     }
     arrays = {
@@ -72,15 +70,12 @@ def _expressions(synsets: dict[Key, Synset], english: English) -> dict[str, set[
             # Latin names and the like hold no word that anyone would swap.
             if not _PHRASE.fullmatch(phrase) or all(english._level(word) > 50 for word in own):
                 continue
-            if kind := _kind(written, words, synset, synsets, english):
+            if kind := _kind(written, words, synset):
                 found[kind].add(tokenized(phrase))
-    found["plain"] -= found["term"]
     return found
 
 
-def _kind(
-    written: str, words: list[str], synset: Synset, synsets: dict[Key, Synset], english: English
-) -> str | None:
+def _kind(written: str, words: list[str], synset: Synset) -> str | None:
     if synset.pos == "VERB":
         if words[0] == "be":
             return None
@@ -99,12 +94,7 @@ def _kind(
         return "name"
     if words[0] in grammar.FUNCTION_WORDS - grammar.ADVERBIALS:
         return None  # "the city", "no man's land"
-    # A "little girl" is a kind of girl, and "little" is at home before any noun.
-    adjective = sum(english._uses(words[0], "ADJ"))
-    common = adjective >= max(_COMMON_ADJECTIVE_USES, sum(english._uses(words[0], "NOUN")))
-    parents = [synsets[key] for kind, key in synset.links if kind == "hypernym"]
-    kind_of_head = any(words[-1] in each.words for each in (synset, *parents))
-    return "plain" if len(words) == 2 and common and kind_of_head else "term"
+    return "term"
 
 
 def _attraction(sentences: list[list[str]], english: English) -> dict[str, float]:
@@ -129,17 +119,6 @@ def _attraction(sentences: list[list[str]], english: English) -> dict[str, float
         if strength > _WEAKEST:
             found[f"{first} {second}"] = (strength - _WEAKEST) / (1 - _WEAKEST)
     return found
-
-
-def _classifiers(wordnet: Path, english: English) -> set[str]:
-    """Adjectives whose commonest sense is "relating to" something."""
-    first_senses = [
-        line.split()
-        for line in (wordnet / "index.sense").read_text("latin-1").splitlines()
-        if "%3:01:" in line
-    ]
-    words = {key.partition("%")[0] for key, _, number, _ in first_senses if number == "1"}
-    return {word for word in words if english._facts_of(word).adjective > 0.5}
 
 
 def _names(sentences: list[list[str]], scowl: Path, english: English) -> set[str]:

@@ -13,17 +13,15 @@ from .phrasebook import GAP, Phrasebook
 FORMAT = 1
 WEIGHTS = Path(__file__).parent / "data" / "binding.json"
 SIGNALS = (
-    # The surest known expression that holds it.
+    # The known expressions that hold it.
     "fixed",
     "light",
-    "loose",
     "prepositional",
     # Signs of an unknown one.
     "attraction",
     "function_attraction",
     "modifies_noun",
     "modified_noun",
-    "classified",
     "before_particle",
     "light_verb",
     "capital",
@@ -60,10 +58,7 @@ def chance(signals: Mapping[str, float], weights: Weights) -> float:
 
 
 def _membership(match: Match) -> str:
-    kind = match.entry.kind
-    if kind in ("light", "prepositional"):
-        return kind
-    return "loose" if kind == "plain" else "fixed"
+    return match.entry.kind if match.entry.kind in ("light", "prepositional") else "fixed"
 
 
 class EnglishPhrasing(Phrasing):
@@ -143,13 +138,10 @@ class EnglishPhrasing(Phrasing):
             signals[name] = max(pull, signals.get(name, 0))
         if other.capital == "inner" and one.capital in ("inner", "opening"):
             signals["beside_capital"] = 1.0
-        if noun := self._noun(other):
-            if one.text in self._book.classifiers:
-                signals["classified"] = max(noun, signals.get("classified", 0))
-            # A plural is seldom a modifier: more likely "prices rise" is a clause.
-            singular = one.pos or self._facts_of(one.text).lemma == one.text
-            if singular and (both := noun * self._noun(one)):
-                signals[compound] = both
+        # A plural is seldom a modifier: more likely "prices rise" is a clause.
+        both = self._noun(other) * self._noun(one)
+        if both and (one.pos or self._facts_of(one.text).lemma == one.text):
+            signals[compound] = both
 
     def _add_own(self, signals: dict[str, float], word: Word, right: Word, *, parsed: bool) -> None:
         facts = self._facts_of(word.text)

@@ -13,8 +13,7 @@ GAP = "*"
 
 
 class Entry(NamedTuple):
-    # "term", "plain" (a common adjective and its noun), "idiom", "light", "particle",
-    # "phrasal", "prepositional" or "name".
+    # "term", "idiom", "light", "particle", "phrasal", "prepositional" or "name".
     kind: str
     pos: str | None
     listed: bool = False  # in our own list, which is surer than WordNet
@@ -35,7 +34,6 @@ _SECTIONS = {
 WORDNET_KINDS = {
     "name": Entry("name", None),
     "term": Entry("term", "NOUN"),
-    "plain": Entry("plain", "NOUN"),
     "adjective": Entry("idiom", "ADJ"),
     "adverb": Entry("idiom", "ADV"),
     "verb": Entry("idiom", "VERB"),
@@ -76,8 +74,6 @@ class Phrasebook:
                 self.entries.update(dict.fromkeys(lines(name), entry))
             # How strongly two adjacent words attract each other, from 0 to 1.
             self.attraction = dict(zip(lines("pairs"), (arrays["attraction"] / 255).tolist()))
-            # Adjectives that classify, as "neural" does, and so make terms.
-            self.classifiers = frozenset(lines("classifiers"))
             self.names = frozenset(lines("names"))
         sections = read_sections()
         self.given_names = frozenset(sections["given names"])
