@@ -15,7 +15,6 @@ from ..lexicon.base import Lexicon
 from ..pipeline.extensions import holds_substitutes, set_edits
 from ..text.targets import as_span
 from ..types import Edit, Substitute
-from .edits import article_for as article_for
 from .edits import main_edit, repairs
 
 # Columns that a new token takes from an old one. An array keeps "missing" apart from "none".
