@@ -143,7 +143,7 @@ commands:
   - name: "fit-accurate"
     help: "Fit the ranker of accurate"
     script:
-      - "python -m spacy lexsub fit fine-dev ls07-trial swords-dev coinco-dev:400 --pipeline en_core_web_sm --set model.dtype=bfloat16 --data \"${vars.data}\" --preset accurate --output ${vars.rankers}/roberta-large.json --metrics metrics/fit-accurate.json"
+      - "python -m spacy lexsub fit fine-dev ls07-trial swords-dev coinco-dev:300 --pipeline en_core_web_sm --set model.dtype=int8 --data \"${vars.data}\" --preset accurate --output ${vars.rankers}/roberta-large.json --metrics metrics/fit-accurate.json"
 
   - name: "fit-general"
     help: "Fit the rankers for other models, and for languages without a lexicon"
