@@ -126,18 +126,19 @@ def test_a_click_leaves_the_reader_free_to_type_and_a_late_answer_is_dropped(vis
     assert not reader.find("menu") and text_of(reader).startswith("So ")
 
 
-def test_choosing_a_level_asks_again(visit, reader):
+def test_choosing_a_level_asks_again(visit, reader, ask):
+    plain, harder = (
+        [each["text"] for each in ask(TEXT, offset=18, level=level)["substitutes"]]
+        for level in (None, "harder")
+    )
     visit(TEXT)
-    reader.run("""
-        const real = fetch;
-        window.levels = [];
-        window.fetch = (url, how) => levels.push(JSON.parse(how.body).level) && real(url, how);""")
-    click_word(reader, "old")
-    assert menu_words(reader)
-    reader.click(reader.find("levels input")[1])
-    assert reader.run("return levels") == [None, "simpler"]
+    click_word(reader, "house")
+    assert menu_words(reader) == plain != harder
+    reader.click(reader.find("levels input")[2])
+    reader.wait(lambda: reader.texts("title") == ["Harder than “house”"])
+    assert reader.texts("word") == harder != []
     reader.driver.refresh()
-    assert reader.find("levels input")[1].is_selected()
+    assert reader.find("levels input")[2].is_selected()
     reader.click(reader.find("levels input")[0])
 
 
