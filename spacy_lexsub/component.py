@@ -13,7 +13,12 @@ from thinc.api import Model
 from .encoder.model import EncoderShim, build_model, folder_from_bytes, folder_to_bytes
 from .pipeline import serialization
 from .pipeline.config import Settings
-from .pipeline.extensions import holds_substitutes, install_extensions, set_substitutes
+from .pipeline.extensions import (
+    holds_substitutes,
+    install_extensions,
+    note_chances,
+    set_substitutes,
+)
 from .pipeline.presets import PRESETS
 from .pipeline.suggester import Suggester
 from .text.targets import as_span, select_targets, target_at
@@ -82,6 +87,7 @@ class LexSub(Pipe):
                 del doc.user_data[stale]
             for target, substitutes in found:
                 set_substitutes(target, substitutes)
+            note_chances(doc, self._suggester.method.fitted or not found)
 
     def suggest(
         self,

@@ -15,6 +15,7 @@ from spacy.tokens import Doc, DocBin
 
 from spacy_lexsub import Substitute
 from spacy_lexsub.pipelines import lexsub_of
+from spacy_lexsub.types import NO_CHANCES_KEY
 from tests import tiny
 from tests.helpers import ROOT, assert_same_docs, python
 
@@ -226,3 +227,9 @@ def test_bad_calls_and_limits(tiny_nlp):
     ]:
         with pytest.raises(error, match=message):
             call()
+
+
+def test_the_viewer_is_told_when_scores_are_not_chances(tiny_nlp):
+    doc = tiny_nlp(preset="paper", method={"neighbours": 0})(TEXTS[0])
+    assert doc.user_data[NO_CHANCES_KEY]
+    assert NO_CHANCES_KEY not in tiny_nlp()(doc).user_data

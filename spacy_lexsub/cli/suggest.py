@@ -25,7 +25,7 @@ def suggest(
 ) -> None:
     """Print the substitutes of a text's words."""
     from ..corpus.decoding import decode
-    from ..pipeline.extensions import set_substitutes, stored_targets, targets_as_json
+    from ..pipeline.extensions import note_chances, set_substitutes, stored_targets, targets_as_json
     from ..pipelines import lexsub_of, suggester_of
     from ..viewer.render import render
 
@@ -35,7 +35,8 @@ def suggest(
     doc = nlp(text, disable=[] if word is None else [lexsub.name])
     for span in [] if word is None else _occurrences(doc, word):
         set_substitutes(span, lexsub.suggest(span))
-    targets = list(stored_targets(doc))
+    targets, fitted = list(stored_targets(doc)), suggester_of(nlp).method.fitted
+    note_chances(doc, fitted)
     if html:
         html.parent.mkdir(parents=True, exist_ok=True)
         html.write_text(render(doc, page=True), "utf-8")
@@ -44,7 +45,7 @@ def suggest(
     elif not targets:
         _print("The text has no words to substitute.")
     else:
-        _print_table(targets, fitted=suggester_of(nlp).method.fitted)
+        _print_table(targets, fitted=fitted)
 
 
 def _print_table(targets: "list[tuple[Span, list[Substitute]]]", *, fitted: bool) -> None:

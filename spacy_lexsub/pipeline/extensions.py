@@ -11,7 +11,7 @@ from typing import Any
 from spacy.tokens import Doc, Span, Token
 
 from ..text.markup import prose_range, prose_text
-from ..types import Edit, Substitute
+from ..types import NO_CHANCES_KEY, Edit, Substitute
 
 _SUBSTITUTES = ("._.", "substitutes")
 _EDITS = ("._.", "lexsub_edits", None, None)
@@ -87,6 +87,14 @@ def _edit_fields(edit: Any) -> tuple:
     if isinstance(edit, dict):  # from Doc.from_json
         return edit["start_char"], edit["end_char"], edit["old"], edit["new"]
     return tuple(edit)
+
+
+def note_chances(doc: Doc, are_chances: bool) -> None:
+    """Tell the viewer if the stored scores are not chances."""
+    if are_chances:
+        user_data(doc).pop(NO_CHANCES_KEY, None)
+    else:
+        user_data(doc)[NO_CHANCES_KEY] = True
 
 
 def holds_substitutes(key: object) -> bool:

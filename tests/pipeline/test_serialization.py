@@ -8,8 +8,8 @@ import pytest
 import spacy
 from spacy.tokens import DocBin
 
-from spacy_lexsub.method.scorers import ranker
 from spacy_lexsub.encoder.model import EncoderShim
+from spacy_lexsub.method.scorers import ranker
 from spacy_lexsub.pipeline import presets
 from spacy_lexsub.pipelines import lexsub_of, load_pipeline, suggester_of
 from tests.helpers import ROOT, assert_same_docs, python
