@@ -2,7 +2,7 @@
 
 import os
 from collections.abc import Iterator, Mapping, Sequence
-from typing import Any, NamedTuple
+from typing import Any, NamedTuple, cast
 
 import torch
 
@@ -77,7 +77,7 @@ def run(
     try:
         # Without prefetching, as a result that waits here is lost if the run is stopped.
         for batch in done.iter_batches(batch_size=None, prefetch_batches=0, batch_format="pyarrow"):
-            yield from batch.to_pylist()
+            yield from cast(Any, batch).to_pylist()
     except ray.exceptions.RayError as error:
         raise ChildProcessError(
             f"Ray gave up on a shard ({type(error).__name__}), perhaps for lack of memory. Run the "

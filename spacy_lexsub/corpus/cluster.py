@@ -67,7 +67,8 @@ def _stage(source: Source, folder: Path, shard_format: str, size: int) -> _Stage
 
 
 def _staged_records(path: Path) -> list[Record]:
-    return [Record(*json.loads(rest), doc=doc) for rest, doc in srsly.read_msgpack(path)]
+    rows = ((json.loads(rest), doc) for rest, doc in srsly.read_msgpack(path))
+    return [Record(place, fields, doc) for (place, fields), doc in rows]
 
 
 def _parquet_entry(record: Record, doc: Doc) -> dict[str, Any]:

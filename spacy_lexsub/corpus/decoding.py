@@ -3,20 +3,22 @@
 import codecs
 import io
 import json
-from typing import IO, cast
+from typing import IO, Any, cast
 
 # What becomes of bytes that are not in the encoding, besides Python's own "strict".
 MARKED = "spacy_lexsub.marked"
 AS_WINDOWS_1252 = "spacy_lexsub.windows-1252"
 MARK = "\udcff"  # no decoder gives half of a surrogate pair
 
-codecs.register_error(MARKED, lambda error: (MARK, error.end))
-codecs.register_error(
-    AS_WINDOWS_1252,
-    lambda error: (error.object[error.start : error.end].decode("cp1252", "replace"), error.end),
-)
-
 _FROM_A_BYTE_ORDER_MARK = ("utf-8-sig", "utf-16", "utf-32")
+
+
+def _as_windows_1252(error: Any) -> tuple[str, int]:
+    return error.object[error.start : error.end].decode("cp1252", "replace"), error.end
+
+
+codecs.register_error(MARKED, lambda error: (MARK, error.end))
+codecs.register_error(AS_WINDOWS_1252, _as_windows_1252)
 
 
 def open_text(

@@ -1,5 +1,8 @@
 """Adds a pipeline's annotations to a Doc without touching those that it came with."""
 
+from collections.abc import Iterable
+from typing import Any
+
 from spacy.tokens import Doc, Span, SpanGroup
 
 
@@ -11,12 +14,13 @@ def fill_in(gold: Doc, predicted: Doc) -> Doc:
         token.tag, token.pos = token.tag or guess.tag, token.pos or guess.pos
         token.lemma = token.lemma or guess.lemma
         if not token.has_morph() and guess.has_morph():
-            token.set_morph(guess.morph)
+            token.set_morph(guess.morph)  # type: ignore[attr-defined]
     if len(pairs) == len(gold) and not gold.has_annotation("DEP"):
         # A parse decides the sentences, so it is taken only if it agrees with the given ones.
         agrees = all(token.is_sent_start in (None, guess.is_sent_start) for token, guess in pairs)
         if agrees and predicted.has_annotation("DEP") and not any(t.has_head() for t in gold):
-            gold.from_array(["HEAD", "DEP"], predicted.to_array(["HEAD", "DEP"]))
+            parse: Any = predicted.to_array(["HEAD", "DEP"])
+            gold.from_array(["HEAD", "DEP"], parse)
         elif agrees:
             for token, guess in pairs:
                 token.is_sent_start = guess.is_sent_start
@@ -31,6 +35,6 @@ def fill_in(gold: Doc, predicted: Doc) -> Doc:
     return gold
 
 
-def _moved(spans: tuple[Span, ...], doc: Doc) -> list[Span]:
+def _moved(spans: Iterable[Span], doc: Doc) -> list[Span]:
     found = (doc.char_span(s.start_char, s.end_char, s.label, s.kb_id, span_id=s.id) for s in spans)
     return [span for span in found if span is not None]
