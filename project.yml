@@ -19,6 +19,9 @@ vars:
   scowl: "/usr/share/dict/scowl"
   # What `pairs` learns from: sentences, one a record, as `lexsub annotate --top-k 16` wrote them.
   annotated: "corpus/annotated.jsonl"
+  # `distil`: the text to label, and the student's folder.
+  corpus: "assets/corpus.txt"
+  student: "pipelines/student"
   # `reproduce`. For all of it, exact and on bert-large, see docs/reproduction.md.
   headline_ls07_items: 300
   headline_coinco_items: 150
@@ -86,7 +89,8 @@ assets:
 workflows:
   all: ["assemble", "evaluate", "package"]
   quick: ["assemble", "evaluate-sample"]
-  fit: ["fit-default", "fit-accurate", "fit-general"]
+  fit: ["fit-default", "fit-instant", "fit-accurate", "fit-general"]
+  distil: ["label", "train-student", "fit-student"]
   benchmark: ["time", "time-accurate", "trial", "plot"]
   reproduce: ["headline", "experiments"]
 
@@ -145,11 +149,31 @@ commands:
     script:
       - "python -m spacy lexsub fit fine-dev ls07-trial swords-dev coinco-dev:300 --pipeline en_core_web_sm --set model.dtype=int8 --data \"${vars.data}\" --preset accurate --output ${vars.rankers}/roberta-large.json --metrics metrics/fit-accurate.json"
 
+  - name: "fit-instant"
+    help: "Fit the ranker of instant (needs en_core_web_sm)"
+    script:
+      - "python -m spacy lexsub fit fine-dev ls07-trial swords-dev coinco-dev:1500 --pipeline en_core_web_sm --preset instant --data \"${vars.data}\" --output ${vars.rankers}/instant.json --metrics metrics/fit-instant.json"
+
   - name: "fit-general"
     help: "Fit the rankers for other models, and for languages without a lexicon"
     script:
       - "python -m spacy lexsub fit --data \"${vars.data}\" --sample 200 --also-model FacebookAI/roberta-base --output ${vars.rankers}/general.json"
       - "python -m spacy lexsub fit --data \"${vars.data}\" --sample 200 --lang xx --model google-bert/bert-base-multilingual-cased --also-model google-bert/bert-base-uncased --output ${vars.rankers}/no-lexicon.json"
+
+  - name: "label"
+    help: "Label a corpus for a student, with accurate (needs en_core_web_sm)"
+    script:
+      - "python -m spacy lexsub annotate ${vars.corpus} assets/labels.jsonl --pipeline en_core_web_sm --preset accurate --top-k 16 --set verify=false --device ${vars.device}"
+
+  - name: "train-student"
+    help: "Train a student on those labels"
+    script:
+      - "python -m spacy lexsub distil assets/labels.jsonl ${vars.student} --tagger en_core_web_sm --device ${vars.device}"
+
+  - name: "fit-student"
+    help: "Fit a ranker for that student"
+    script:
+      - "python -m spacy lexsub fit fine-dev ls07-trial swords-dev coinco-dev:1500 --pipeline en_core_web_sm --preset instant --model ${vars.student} --data \"${vars.data}\" --output ${vars.student}/ranker.json --metrics metrics/fit-student.json"
 
   - name: "time"
     help: "Time fast, default and the probes beside the baselines"

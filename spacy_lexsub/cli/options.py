@@ -44,7 +44,7 @@ Sample = Annotated[int | None, Option(min=1, help="Use this many items, always t
 
 @dataclass(frozen=True)
 class PipelineOptions:
-    preset: Annotated[str | None, Option(help="paper, fast, default or accurate")] = None
+    preset: Annotated[str | None, Option(help="paper, instant, fast, default or accurate")] = None
     pipeline: Annotated[
         str | None,
         Option(

@@ -13,6 +13,8 @@ from thinc.api import Model, Shim, get_torch_default_device
 
 from ..types import Window
 from .probes import Probe
+from .student import Student
+from .student_files import folder_of
 
 if TYPE_CHECKING:
     from .backend import Backend, ProbingBackend
@@ -61,9 +63,9 @@ class EncoderShim(Shim):
     @property
     def encoder(self) -> "Backend":
         if self._model is None:
-            if self.cfg["revision"] and Path(self.name).is_dir():
+            if self.cfg["revision"] and (Path(self.name).is_dir() or folder_of(self.name)):
                 raise ValueError(
-                    "model.revision is for hub models. Remove it, as model.name is a folder."
+                    "model.revision is for hub models. Remove it, as this model is a folder."
                 )
             self._load(self.name, self.cfg["revision"], fall_back=False)
         return self._model
@@ -77,10 +79,6 @@ class EncoderShim(Shim):
         return self._verifier
 
     def _load(self, source: str, revision: str | None, *, fall_back: bool) -> None:
-        # Importing transformers' model classes takes seconds.
-        from .loading import load_pretrained
-        from .masked_lm import MaskedLM
-
         device = self.device
         if not _is_present(device):
             problem = f"model.device is '{device}', which torch cannot find on this machine."
@@ -88,13 +86,22 @@ class EncoderShim(Shim):
                 raise ValueError(f"{problem} Set it to 'cpu', or install a torch built for it.")
             warnings.warn(f"{problem} The saved pipeline runs on the CPU instead.", stacklevel=2)
             device = torch.device("cpu")
-        model, tokenizer = load_pretrained(source, revision, self.dtype)
-        self._model = MaskedLM(model.to(device), tokenizer, self.dtype)
+        if folder := folder_of(source):
+            self._model = Student(folder, device, self.cfg["dtype"])
+        else:
+            # Importing transformers' model classes takes seconds.
+            from .loading import load_pretrained
+            from .masked_lm import MaskedLM
+
+            model, tokenizer = load_pretrained(source, revision, self.dtype)
+            self._model = MaskedLM(model.to(device), tokenizer, self.dtype)
         self._verifier = None
 
     def __call__(
         self, inputs: list[list[int]], is_train: bool
     ) -> tuple[list[np.ndarray], Callable]:
+        if isinstance(self.encoder, Student):
+            raise ValueError("A student gives no logits for pieces. Use a masked LM for those.")
         outputs, encoder = [], cast("ProbingBackend", self.encoder)
         with torch.inference_mode():
             for ids in inputs:

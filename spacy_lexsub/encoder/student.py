@@ -11,7 +11,7 @@ import torch
 from torch import Tensor
 from torch.nn.functional import linear, normalize
 
-from ..types import Target
+from ..types import Target, Window
 from . import kernels, student_files
 from .pieces import Pieces
 from .student_network import TEMPERATURE, Entries, Queries, add_tables, mean_states
@@ -26,9 +26,15 @@ SIGNALS = (
     "student_likeness",  # the cosine of the two lemmas' rows
     "student_bias",
     "student_knows",  # whether it has a row
-    "student_level",  # how good the target's substitutes are, all together
-    "student_seen",  # how often the target's lemma was taught
+    "target_level",  # how good the target's substitutes are, all together
+    "target_seen",  # how often the target's lemma was taught
 )
+
+
+class Encoded(NamedTuple):
+    levels: list[Tensor]
+    # Where each window begins among their rows.
+    shifts: list[int]
 
 
 class Opinion(NamedTuple):
@@ -46,56 +52,56 @@ class Opinion(NamedTuple):
 
 
 class Student:
-    def __init__(self, folder: Path, device: torch.device, dtype: str = "float32") -> None:
+    row_budget = 1024
+
+    def __init__(self, folder: Path, device: torch.device, dtype: str | None = None) -> None:
         self.parts = parts = student_files.read(folder)
         self.device, self.tags, self.language = device, parts.tags, parts.language
-        self.network = parts.network.to(device)
+        self.model = parts.network.to(device)
         self.pieces = Pieces(parts.tokenizer, parts.network.shape.positions)
         self.lemmas = [known.lemmas for known in parts.knowledge]
         self.rows = [{lemma: row for row, lemma in enumerate(each)} for each in self.lemmas]
-        head = self.network.head
+        head = self.model.head
+        dtype = dtype or _default_dtype(device)
         # Only the body loses precision: the head is a small part of the work.
         if dtype in ("float16", "bfloat16"):
             self._precision = getattr(torch, dtype)
         else:
             self._precision = None
-            kernels.speed_up(self.network.body, dtype)
-        kernels.speed_up(head, "float32")
-        self._products = [kernels.linear(*each, "float32") for each in zip(head.rows, head.biases)]
+            kernels.speed_up(self.model.body, dtype)
         self._rare = [float(each.quantile(0.1)) if len(each) else 0.0 for each in head.biases]
         self._guessed = lru_cache(10_000)(self._guess)
 
     def save(self, folder: Path) -> None:
         student_files.write(self.parts, folder)
 
-    def states(self, targets: Sequence[Target]) -> Tensor:
-        """A vector for each target. Targets that share a window share its pass."""
-        sentences = sorted(dict.fromkeys(target.window.ids for target in targets), key=len)
+    def encode(self, windows: Sequence[Window]) -> Encoded:
+        sentences = sorted(dict.fromkeys(window.ids for window in windows), key=len)
         shifts = dict(zip(sentences, accumulate(map(len, sentences), initial=0)))
-        ranges = torch.tensor([(shifts[t.window.ids], t.start, t.end) for t in targets])
-        shift, starts, ends = ranges.to(self.device).unbind(1)
         with torch.autocast(self.device.type, self._precision, self._precision is not None):
-            levels = self.network.body(sentences)
-        return mean_states(levels, shift + starts, shift + ends)
+            return Encoded(self.model.body(sentences), [shifts[each.ids] for each in windows])
+
+    def states(self, encoded: Encoded, windows: Sequence[int], targets: Sequence[Target]) -> Tensor:
+        """A vector for each target, given its window's place among those encoded."""
+        ranges = [(encoded.shifts[at], t.start, t.end) for at, t in zip(windows, targets)]
+        shifts, starts, ends = torch.tensor(ranges, device=self.device).unbind(1)
+        return mean_states(encoded.levels, shifts + starts, shifts + ends)
 
     def grammar(self, states: Tensor) -> tuple[np.ndarray, np.ndarray]:
         """Each target's chances of each part of speech, and of each of `tags`."""
-        logits, classes = self.network.head.grammar(states).cpu(), len(self.lemmas)
+        logits, classes = self.model.head.grammar(states).cpu(), len(self.lemmas)
         return logits[:, :classes].softmax(1).numpy(), logits[:, classes:].softmax(1).numpy()
 
     def consider(self, states: Tensor, kind: int, lemmas: Sequence[str], k: int) -> Opinion:
         """Find the k best rows for targets of one part of speech, given their own lemmas."""
-        head, known, size = self.network.head, self.parts.knowledge[kind], len(self.lemmas[kind])
+        head, known, size = self.model.head, self.parts.knowledge[kind], len(self.lemmas[kind])
         rows = torch.tensor([self.rows[kind].get(lemma, size) for lemma in lemmas])
         found = (known.forward.look_up(rows), known.backward.look_up(rows))
         tables = [each.to(self.device) for each in found]
         seen, rows = known.seen[rows].to(self.device), rows.to(self.device)
         own = head.own_rows(kind, rows)
         queries = head.ask(states, torch.full_like(rows, kind), own, seen)
-        if size and (product := self._products[kind]):
-            logits = product(queries.vectors)
-        else:
-            logits = linear(queries.vectors, head.rows[kind], head.biases[kind])
+        logits = linear(queries.vectors, head.rows[kind], head.biases[kind])
         values, best = add_tables(logits, queries, rows, tables).topk(min(k, size))
         normalisers = logits.logsumexp(1).clamp(min=-30)
         chances = values - normalisers[:, None]
@@ -103,7 +109,7 @@ class Student:
 
     def signals(self, opinion: Opinion, owners: np.ndarray, lemmas: Sequence[str]) -> np.ndarray:
         """[pairs, SIGNALS], where `lemmas[i]` is any word or phrase for target `owners[i]`."""
-        head, kind, queries = self.network.head, opinion.kind, opinion.queries
+        head, kind, queries = self.model.head, opinion.kind, opinion.queries
         row_of, size = self.rows[kind], len(self.lemmas[kind])
         rows = torch.tensor([row_of.get(lemma, size) for lemma in lemmas], device=self.device)
         targets, known = torch.as_tensor(owners, device=self.device).long(), rows < size
@@ -137,8 +143,14 @@ class Student:
     def _guess(self, lemma: str) -> Tensor:
         """A row for a word or phrase that has none, from its pieces."""
         ids = list(self.pieces.of_word(lemma))
-        mean = self.network.body.pieces[ids].sum(0) / max(len(ids), 1)
-        return mean @ self.network.head.spelling
+        mean = self.model.body.pieces[ids].sum(0) / max(len(ids), 1)
+        return mean @ self.model.head.spelling
+
+
+def _default_dtype(device: torch.device) -> str:
+    """The weights are stored in int8, so it loses little, but only some processors gain by it."""
+    fast = device.type == "cpu" and torch.cpu.get_capabilities().get("avx512_vnni")
+    return "int8" if fast else "float32"
 
 
 def _find(entries: Entries, owners: Tensor, rows: Tensor, size: int) -> tuple[Tensor, Tensor]:

@@ -13,6 +13,8 @@ from .student_network import Network, Shape, Table
 
 VERSION = 1
 CONFIG, TOKENIZER, WEIGHTS = "student.json", "tokenizer.json", "student.safetensors"
+# The name of the student that ships in the package.
+SHIPPED = "lexsub-instant"
 _LARGEST_INT = 127
 
 
@@ -49,6 +51,13 @@ class Parts:
 
 def is_student(name: str | Path) -> bool:
     return Path(name, CONFIG).is_file()
+
+
+def folder_of(name: str) -> Path | None:
+    """The folder of the student that a model's name stands for, if it stands for one."""
+    if is_student(name):
+        return Path(name)
+    return Path(__file__).with_name("instant") if name == SHIPPED else None
 
 
 def write(parts: Parts, folder: Path) -> None:

@@ -86,10 +86,10 @@ class Wording:
         candidates, places = list(pool), []
         proposed = {candidate.text.lower(): i for i, candidate in enumerate(pool)}
         for word in given:
-            text = self._respelt(word.text.lower())
+            text = self.respelt(word.text.lower())
             places.append((proposed.get(text, len(candidates)), word))
             if text not in proposed:
-                respelt = self._candidate(text, self._respelt(word.lemma), target.case)
+                respelt = self._candidate(text, self.respelt(word.lemma), target.case)
                 candidates.append(word if text == word.text.lower() else respelt)
         return candidates, places
 
@@ -113,16 +113,16 @@ class Wording:
             0 < len(pieces) <= self._pieces.longest_word and self._pieces.unknown_id not in pieces
         )
 
-    def _respelt(self, text: str) -> str:
+    def respelt(self, text: str) -> str:
         """Words are scored in one spelling, so that the setting changes only how they look."""
         spellings = self.lexicon.spellings
         return (self.lexicon.respell(text, spellings[0]) or text) if spellings else text
 
     def _inflect(self, lemma: str, tag: str | None, case: str) -> Keyed | None:
-        lemma = self._respelt(lemma)
+        lemma = self.respelt(lemma)
         if (form := self.lexicon.inflect(lemma, tag)) is None:
             return None
-        candidate = self._candidate(self._respelt(form), lemma, case)
+        candidate = self._candidate(self.respelt(form), lemma, case)
         return _keyed(candidate) if self._usable(candidate) else None
 
     def _distinct(self, target: Target, slot: Slot, found: Iterable[Keyed]) -> list[Candidate]:

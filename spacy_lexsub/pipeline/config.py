@@ -76,7 +76,7 @@ class Request(Checked):
 
 
 class Settings(Request):
-    preset: Literal["paper", "fast", "default", "accurate"] = "default"
+    preset: Literal["paper", "fast", "default", "accurate", "instant"] = "default"
     targets: Literal["content", "all", "none", "spans"] | Callable = Field(
         "content", description="one of content, all, none, spans, or a registered function"
     )

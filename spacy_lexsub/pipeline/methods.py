@@ -26,6 +26,10 @@ class Method:
     def fitted(self) -> bool:
         return self.rank_by == "fitted"
 
+    @property
+    def distilled(self) -> bool:
+        return self.proposer == "student"
+
     def screens(self, n: int, finalists: int) -> bool:
         """Whether picking finalists by one-row probes takes fewer rows than probing all n fully."""
         rows = 1 + (_WORDS_IN_A_SENTENCE if self.neighbours is None else self.neighbours)
@@ -43,6 +47,11 @@ class Method:
 
     def override(self, values: Mapping[str, Any]) -> "Method":
         MethodSettings.of(values, "method.")
+        if self.distilled and (others := sorted(values.keys() - {"n_candidates"})):
+            raise ValueError(
+                f"method.{others[0]} needs a masked LM, and the instant preset runs a student. "
+                "Remove it, or use another preset."
+            )
         method = replace(self, **values, elastic=self.elastic and "n_candidates" not in values)
         unused = {
             "alpha": method.rank_by != "combined" and "rank_by 'combined'",

@@ -8,10 +8,12 @@ from typing import NamedTuple, cast
 
 from ..encoder.backend import Backend, ProbingBackend, Verifier
 from ..encoder.identity import known_model
+from ..encoder.student import Student
+from ..encoder.student_files import SHIPPED
 from ..lexicon import language_of_model
 from ..lexicon.base import Lexicon
 from ..method import filters
-from ..method.cascade import Cascade, Filter, Proposer, Stage
+from ..method.cascade import Cascade, Filter, Proposer, Scorer, Stage
 from ..method.features import Feature
 from ..method.features.embeddings import Embeddings
 from ..method.features.entailment import Entailment
@@ -19,13 +21,16 @@ from ..method.features.fluency import Fluency, Frame
 from ..method.features.form import Form
 from ..method.features.lexical import Collocation, Expression, Frequency, PairLabels, Senses
 from ..method.features.proposal import PaperProposal, ProposalRows
+from ..method.features.student import StudentScores
 from ..method.features.validation import Validation
 from ..method.level import Level
 from ..method.proposers.paper import PaperProposer
 from ..method.proposers.pool import PoolProposer
 from ..method.proposers.rows import Row
+from ..method.proposers.student import StudentProposer
 from ..method.scorers.equations import WeightedSum
 from ..method.scorers.ranker import Ranker
+from ..method.scorers.tapered import Tapered
 from ..method.vocabulary import Vocabulary
 from ..method.wording import Wording
 from .config import Request, Settings
@@ -45,6 +50,9 @@ class Preset:
 _BASE, _LARGE = "google-bert/bert-base-uncased", "google-bert/bert-large-uncased"
 PRESETS = {
     "paper": Preset(_LARGE, Method()),
+    "instant": Preset(
+        SHIPPED, Method("student", rank_by="fitted", n_candidates=10, neighbours=0, depth=0)
+    ),
     "fast": Preset(_BASE, Method(rank_by="fitted", n_candidates=10, neighbours=0, depth=0)),
     "default": Preset(_BASE, Method(rank_by="fitted", n_candidates=16, neighbours=1, depth=0.5)),
     "accurate": Preset(
@@ -90,11 +98,30 @@ def check_level(request: Request, method: Method, lexicon: Lexicon) -> None:
         )
 
 
+def check_model(backend: Backend, method: Method, name: str, language: str) -> None:
+    """Refuse what shows only once the model is loaded."""
+    if not isinstance(backend, Student):
+        if method.distilled:
+            raise ValueError(
+                f"The model {name!r} is not a student, which the instant preset needs. Set "
+                "model.name to a folder that `lexsub distil` wrote, or use another preset."
+            )
+    elif not method.distilled:
+        raise ValueError(f"The model {name!r} is a student. Set preset to 'instant'.")
+    elif backend.language != language:
+        raise ValueError(
+            f"The pipeline's language is {language!r}, but {name!r} knows only "
+            f"{backend.language!r}. Set model.name to a student of that language, or use another "
+            "preset."
+        )
+
+
 def shipped_ranker(backend: Backend, lexicon: Lexicon) -> Ranker:
     """The ranker fitted for a model's weights, or else the general one."""
     if not lexicon.has_relations:
         return Ranker.shipped("no-lexicon")
-    ranker = Ranker.shipped(known_model(backend) or "general")
+    own = "instant" if isinstance(backend, Student) else known_model(backend)
+    ranker = Ranker.shipped(own or "general")
     # Verifying reads only the calibrated odds of the stage before, so one fit serves them all.
     lender = Ranker.shipped("roberta-large")
     if VERIFIED not in lender.stages:
@@ -128,8 +155,11 @@ class Assembly:
         self._settings, self._verifier = settings, verifier
         self._wording = Wording(backend.pieces, lexicon)
         self._model = cast(ProbingBackend, backend)
-        self._vocabulary = Vocabulary(self._model, lexicon)
-        self._depth = method.layers(self._model.n_layers)
+        self._depth = 0 if method.distilled else method.layers(self._model.n_layers)
+
+    @cached_property
+    def _vocabulary(self) -> Vocabulary:
+        return Vocabulary(self._model, self._lexicon)
 
     def cascade(self, request: Request, ranker: Ranker | None, *, verify: bool) -> Cascade:
         """With no ranker, the paper's."""
@@ -141,9 +171,11 @@ class Assembly:
         # One-row probes only choose the finalists: every score that a user sees is a full one.
         plans = self.plans(n, finalists, screen=method.screens(n, finalists), verify=verify)
         needed = ranker.needed({name: plan.features for name, plan in plans.items()})
+        scorers: dict[str, Scorer] = dict(ranker.stages)
+        if method.distilled:
+            scorers["proposal"] = Tapered(scorers["proposal"])
         return self.of_stages(
-            [Stage(name, needed[name], ranker.stages[name], plans[name].keep) for name in plans],
-            request,
+            [Stage(name, needed[name], scorers[name], plans[name].keep) for name in plans], request
         )
 
     def of_stages(self, stages: Sequence[Stage], request: Request) -> Cascade:
@@ -165,21 +197,7 @@ class Assembly:
     def plans(self, n: int, finalists: int, *, screen: bool, verify: bool) -> Mapping[str, Plan]:
         """The fitted stages, with every feature that a ranker may use."""
         model, lexicon, neighbours = self._model, self._lexicon, self._method.neighbours
-        first = [
-            ProposalRows(),
-            Fluency(),
-            Embeddings(self._vocabulary, model.pieces),
-            Form(),
-            Expression(),
-        ]
-        if lexicon.has_relations:
-            first += [
-                Frequency(lexicon),
-                Senses(lexicon),
-                PairLabels(lexicon),
-                Collocation(lexicon),
-            ]
-        plans = {"proposal": Plan(first, n)}
+        plans = {"proposal": Plan(self._first_features(), n)}
         validation = partial(Validation, model, depth=self._depth, standardise=True)
         if self._depth and (screen or neighbours == 0):
             plans["word"] = Plan([validation(0)], finalists if screen else n)
@@ -190,6 +208,18 @@ class Assembly:
             plans[last] = plans[last]._replace(keep=min(n, finalists))
             plans[VERIFIED] = Plan([Entailment(self._verifier(), lexicon)], n)
         return plans
+
+    def _first_features(self) -> list[Feature]:
+        lexicon = self._lexicon
+        if isinstance(self.backend, Student):
+            # The others would cost more than the student does, and add little to what it knows.
+            first = [StudentScores(self.backend), Expression(), PairLabels(lexicon)]
+            return first + [Senses(lexicon)] * lexicon.has_relations
+        embeddings = Embeddings(self._vocabulary, self._model.pieces)
+        first = [ProposalRows(), Fluency(), embeddings, Form(), Expression()]
+        if not lexicon.has_relations:
+            return first
+        return first + [f(lexicon) for f in (Frequency, Senses, PairLabels, Collocation)]
 
     def _paper_stages(self, n: int) -> list[Stage]:
         method = self._method
@@ -203,6 +233,8 @@ class Assembly:
 
     @cached_property
     def _proposer(self) -> Proposer:
+        if isinstance(self.backend, Student):
+            return StudentProposer(self.backend, self._wording)
         method = self._method
         dropout = {"mask": None, "keep": 0}.get(method.proposer, method.dropout)
         parts = (Row(self._model, dropout, self._settings.seed), self._vocabulary, self._wording)

@@ -73,6 +73,7 @@ class Suggester:
     @cached_property
     def assembly(self) -> presets.Assembly:
         shim, name = self.shim, self.lexicon.entailment_model or ""
+        presets.check_model(shim.encoder, self.method, shim.name, self.language)
         return presets.Assembly(
             shim.encoder, self.lexicon, self.method, self.settings, lambda: shim.verifier(name)
         )
@@ -117,7 +118,8 @@ class Suggester:
                 self.shim.encoder.pieces,
                 self.lexicon,
                 spelling=self.settings.spelling,
-                hide_articles=self.method.fitted,
+                # A student's teacher saw no articles, so it has learned to pay them no heed.
+                hide_articles=self.method.fitted and not self.method.distilled,
             )
             if i < last[id(span.doc)]:
                 aligners[id(span.doc)] = aligner

@@ -108,7 +108,8 @@ class _Run:
         ]
         self.optimizer = torch.optim.Adam(groups, betas=(0.9, 0.99), fused=True)
         digest = hashlib.sha256(repr((recipe.base, recipe.frozen_layers, recipe.seed)).encode())
-        for array in (labels.sentences, labels.starts, labels.substitutes, labels.scores):
+        readings = (labels.lemmas, labels.classes, labels.tags)
+        for array in (labels.starts, *readings, labels.substitutes, labels.scores):
             digest.update(np.ascontiguousarray(array).data)
         self.fingerprint = digest.hexdigest()
 

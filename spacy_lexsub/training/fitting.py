@@ -32,7 +32,7 @@ def fit(
 ) -> tuple[Ranker, dict[str, float]]:
     """One ranker for all the pipelines, which differ only in their models, and its figures."""
     method = suggester_of(pipelines[0]).method
-    if not method.fitted or method.depth == 0 or method.neighbours == 0:
+    if not method.distilled and (not method.fitted or 0 in (method.depth, method.neighbours)):
         raise ValueError(
             "fit needs every stage: use --preset default or accurate, with depth and neighbours "
             "above 0. The ranker that it writes serves the fast preset too."

@@ -29,9 +29,9 @@ def states(student, *texts):
     """Of each text's last word, which is one piece."""
     pieces = student.pieces
     framed = [(*pieces.prefix, *pieces.split(text)[0], *pieces.suffix) for text in texts]
-    return student.states(
-        [Target(Window(ids, ()), len(ids) - 2, len(ids) - 1, "") for ids in framed]
-    )
+    targets = [Target(Window(ids, ()), len(ids) - 2, len(ids) - 1, "") for ids in framed]
+    encoded = student.encode([target.window for target in targets])
+    return student.states(encoded, range(len(targets)), targets)
 
 
 @pytest.mark.parametrize("training", [True, False])
