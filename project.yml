@@ -89,7 +89,7 @@ assets:
 workflows:
   all: ["assemble", "evaluate", "package"]
   quick: ["assemble", "evaluate-sample"]
-  fit: ["fit-default", "fit-instant", "fit-accurate", "fit-general"]
+  fit: ["fit-default", "fit-instant", "fit-accurate", "fit-general", "fit-levels"]
   distil: ["label", "train-student", "fit-student"]
   benchmark: ["time", "time-accurate", "trial", "plot"]
   reproduce: ["headline", "experiments"]
@@ -174,6 +174,11 @@ commands:
     help: "Fit a ranker for that student"
     script:
       - "python -m spacy lexsub fit fine-dev ls07-trial swords-dev coinco-dev:1500 --pipeline en_core_web_sm --preset instant --model ${vars.student} --data \"${vars.data}\" --output ${vars.student}/ranker.json --metrics metrics/fit-student.json"
+
+  - name: "fit-levels"
+    help: "Fit the order of simpler and harder words"
+    script:
+      - "python -m scripts.levels metrics/levels --data \"${vars.data}\" --sample 600 --set model.dtype=bfloat16"
 
   - name: "time"
     help: "Time fast, default and the probes beside the baselines"
