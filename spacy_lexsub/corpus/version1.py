@@ -58,7 +58,7 @@ def describe(nlp: Language) -> dict[str, Any]:
         "config": config.to_str(),
         "model": suggester.shim.name,
         "method": as_repr("Method", suggester.method, _METHOD),
-        "ranker": suggester.ranker.to_json() if suggester.method.rank_by == "fitted" else "",
+        "ranker": suggester.ranker.to_json() if suggester.ranker else "",
     }
 
 

@@ -19,7 +19,7 @@ def signature(model: torch.nn.Module) -> str:
     """Signs survive any change of dtype, and some of them change with any training."""
     matrices = (weights for weights in model.parameters() if weights.dim() == 2)
     signs = torch.cat([each.flatten()[-_WEIGHTS_A_MATRIX:] for each in matrices]).signbit()
-    return hashlib.sha256(signs.cpu().numpy()).hexdigest()[:16]
+    return hashlib.sha256(signs.cpu().numpy().data).hexdigest()[:16]
 
 
 def digest(model: torch.nn.Module) -> bytes:

@@ -68,10 +68,10 @@ class Request(Checked):
     """The settings that one call of `suggest` may override."""
 
     top_k: Count = 10
-    min_score: float | None = Field(None, description="a number, or null")
+    min_score: float | None = Field(default=None, description="a number, or null")
     exclude: Words = ()
     level: Literal["simpler", "harder"] | None = Field(
-        None, description='"simpler" or "harder", or null for any word'
+        default=None, description='"simpler" or "harder", or null for any word'
     )
 
 

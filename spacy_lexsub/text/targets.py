@@ -34,7 +34,7 @@ def select_targets(doc: Doc, kind: str | TargetGetter, lexicon: Lexicon) -> list
         return list(doc.spans.get(SPAN_KEY, ()))
     if kind == "none":
         return []
-    targets: list[Token | Span] = []
+    targets = []
     prose, done = page_of(doc).prose, 0
     for token in doc:
         if token.i < done:

@@ -20,7 +20,7 @@ def cross_validated(
     counts: dict[str, list[Counts]] = defaultdict(list)
     firsts: dict[str, list[FirstWord]] = defaultdict(list)
     order, sizes = offered.order(), np.minimum(offered.mask.sum(1), FINALISTS)
-    for row in np.flatnonzero(scored.any(1)):
+    for row in np.flatnonzero(scored.any(1)).tolist():
         (dataset, item, *_), columns = samples[row], order[row, : sizes[row]]
         words = list(dict.fromkeys(labels.words[row, columns]))
         if item.fine is not None:

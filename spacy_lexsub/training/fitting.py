@@ -72,7 +72,8 @@ class Fitting:
         folds = sorted(set(self.folds))
         # What each fold's ranker has made of the candidates so far; the last has seen every item.
         batches = dict.fromkeys([*folds, FOLDS], self.pools)
-        scorers, figures = {}, {}
+        scorers: dict[str, FittedScorer] = {}
+        figures: dict[str, float] = {}
         offered, unseen = self.allowed & self.pools.pooled, self.pools
         for i, stage in enumerate(self.stages):
             if i:

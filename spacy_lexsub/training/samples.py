@@ -3,7 +3,7 @@
 import zlib
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
 import torch
@@ -123,13 +123,12 @@ def propose(samples: Sequence[Sample]) -> tuple[Batch, np.ndarray]:
         return np.concatenate(list(map(np.pad, arrays, pads)))[order]
 
     slots = [slot for _, batch, _ in parts for slot in batch.slots]
-    fields = ("candidates", "mask", "pooled", "features", "scores")
-    whole = replace(
-        parts[0][1],
-        targets=[sample.target for sample in samples],
-        slots=[slots[i] for i in order],
-        **{name: joined([getattr(batch, name) for _, batch, _ in parts]) for name in fields},
-    )
+    arrays: dict[str, Any] = {
+        name: joined([getattr(batch, name) for _, batch, _ in parts])
+        for name in ("candidates", "mask", "pooled", "features", "scores")
+    }
+    targets = [sample.target for sample in samples]
+    whole = replace(parts[0][1], targets=targets, slots=[slots[i] for i in order], **arrays)
     return whole, joined([allowed for _, _, allowed in parts])
 
 

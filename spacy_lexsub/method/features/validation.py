@@ -32,10 +32,10 @@ class Validation(Feature):
         top = range(max(1, self.depth - _TOP_LAYERS + 1), self.depth + 1)
         layers, owners = sorted({*thirds, *top}), batch.owners.tolist()
         groups = groups_of(batch, self.neighbours)
-        places = [(at, t.start, t.end) for at, t in zip(batch.windows, batch.targets)]
+        places = list(zip(batch.windows, batch.targets, groups))
         probes = [
-            Probe(*places[row], word.pieces, groups[row].words, groups[row].exact)
-            for row, word in zip(owners, batch.words)
+            Probe(window, target.start, target.end, word.pieces, group.words, group.exact)
+            for word, (window, target, group) in zip(batch.words, (places[i] for i in owners))
         ]
         # A row for each candidate, followed by one for each word of its group.
         products = self.backend.compare(
