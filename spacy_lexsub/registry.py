@@ -7,6 +7,7 @@ from spacy.language import Language
 from spacy.util import registry
 from thinc.api import Model
 
+from .augmentation.defaults import MIN_SCORE, RATE
 from .pipeline.extensions import install_extensions
 
 install_extensions()
@@ -37,8 +38,8 @@ def make_scorer() -> Callable:
 def make_augmenter(
     pipeline: str | None = "default",
     n: int = 1,
-    rate: float = 0.15,
-    min_score: float = 0.4,
+    rate: float = RATE,
+    min_score: float = MIN_SCORE,
     protect: list[str] | None = None,
     seed: int = 0,
 ) -> Callable:

@@ -1,9 +1,12 @@
-"""Makes variants of annotated Docs, for `spacy train` and for `lexsub augment`."""
+"""Makes variants of Docs, for augment(), `lexsub augment` and `spacy train` alike."""
 
-import hashlib
+import logging
 import random
-from collections.abc import Iterator, Sequence
-from functools import cached_property
+from collections import Counter
+from collections.abc import Iterable, Iterator, Sequence
+from itertools import chain
+from pathlib import Path
+from typing import Any, NamedTuple
 
 from pydantic import Field
 from spacy.language import Language
@@ -11,167 +14,151 @@ from spacy.tokens import Doc, Span, SpanGroup
 from spacy.training import Example
 
 from ..editing.replace import replace
-from ..lexicon import lexicon_for
-from ..lexicon.base import clean
 from ..pipeline.config import Checked, Count, Words
-from ..pipeline.extensions import stored_targets
-from ..pipeline.presets import PRESETS
-from ..pipelines import lexsub_of, load_pipeline
-from ..text.targets import SPAN_KEY, is_content, is_word
-from ..types import Substitute
-from .guards import Choices, free_tokens, may_change, usable_choices
-from .sentences import stored_by_sentence, words_key
+from ..text.limits import check_text
+from ..text.markup import prose_text
+from ..text.targets import SPAN_KEY
+from .choices import ChoiceFinder, Choices, words_key
+from .configured import categorised_docs, stored_by_sentence
+from .drawing import Drawing, Swap
+from .guards import Guards
+from .labels import LabelledWords
+from .summary import Reason, Summary
 
-_TRIES_PER_VARIANT = 8
-# A few kilobytes each. Past this many Docs, the encoder runs again for those not kept.
-_MOST_CACHED_DOCS = 500_000
+# About 100 bytes each. Past this many, a text's draws follow its place in the stream.
+_MOST_COUNTED_TEXTS = 5_000_000
 
 
-class _Options(Checked):
+class Options(Checked):
     kind = "augmenter's"
 
     n: Count
     rate: float = Field(gt=0, le=1, description="a share above 0 and at most 1")
     min_score: float = Field(description="a number")
     protect: Words
+    seed: int = Field(description="a whole number")
+
+
+class Outcome(NamedTuple):
+    variants: list[Doc]
+    # Why there are fewer than n, if there are.
+    reason: Reason | None
 
 
 class Augmenter:
-    """Yields each example, and then up to n variants of it, drawn afresh on every call."""
+    """Called by spaCy, it yields each example and up to n variants, drawn afresh in each epoch."""
 
-    def __init__(
-        self,
-        pipeline: str | Language | None,
-        *,
-        n: int,
-        rate: float,
-        min_score: float,
-        protect: Sequence[str],
-        seed: int,
-    ) -> None:
-        _Options.of({"n": n, "rate": rate, "min_score": min_score, "protect": protect})
-        self._pipeline, self._n, self._rate, self._min_score = pipeline, n, rate, min_score
-        self._protect, self._seed = protect, seed
-        self._language = "en"
-        self._choices: dict[bytes, Choices] = {}
-        self._by_sentence: dict[bytes, Choices] | None = None
-        self._calls = 0
+    def __init__(self, pipeline: str | Path | Language | None, **options: Any) -> None:
+        # Seeds often come from numpy, and words in a set.
+        plain = {k: v.tolist() if hasattr(v, "tolist") else v for k, v in options.items()}
+        self.options = Options.of(
+            {k: list(v) if isinstance(v, set | frozenset) else v for k, v in plain.items()}
+        )
+        self._finder = ChoiceFinder(pipeline, self.options.min_score)
+        self._labelled: LabelledWords | None = None
+        # spaCy does not say which epoch it is, so that is how often a text has come before.
+        self._epochs: Counter[bytes] = Counter()
+        self._summary = Summary(self.options.n)
 
     def __call__(self, nlp: Language, example: Example) -> Iterator[Example]:
         yield example
-        if self._by_sentence is None:
-            self._by_sentence = stored_by_sentence(nlp, self._min_score)
         gold = example.reference
+        if not self._epochs:
+            self._finder.by_sentence = stored_by_sentence(nlp, self.options.min_score)
+            self.learn_labels(categorised_docs(nlp) if gold.cats else ())
+        (choices,) = self._finder.find([gold], remember=True)
+        variants, reason = self._outcome(gold, choices, gold.cats or None, self._next_epoch(gold))
+        self._summary.add(len(variants), reason)
         preprocessed = [t.text for t in example.predicted] == [t.text for t in gold] and (
             [t.text for t in nlp.make_doc(gold.text)] != [t.text for t in gold]
         )
-        for variant in next(self.variants([gold])):
+        for variant in variants:
             words, spaces = [t.text for t in variant], [bool(t.whitespace_) for t in variant]
-            # The predicted side is tokenised as the corpus tokenised the original.
+            # Under gold_preproc, the model is given the gold tokens.
             predicted = (
                 Doc(nlp.vocab, words, spaces) if preprocessed else nlp.make_doc(variant.text)
             )
             yield Example(predicted, variant)
 
-    def variants(self, docs: Sequence[Doc]) -> Iterator[list[Doc]]:
+    def _next_epoch(self, doc: Doc) -> int:
+        key, summary = words_key(doc), self._summary
+        epoch = self._epochs[key]
+        if epoch == 1 and key == next(iter(self._epochs)) and summary.missing:
+            logging.getLogger("spacy_lexsub").warning("%s", summary)  # the corpus has come round
+        if not epoch and len(self._epochs) >= _MOST_COUNTED_TEXTS:
+            return summary.items
+        self._epochs[key] += 1
+        return epoch
+
+    def as_doc(self, item: str | Doc, index: int) -> Doc:
+        if isinstance(item, Doc):
+            return item
+        nlp = self._finder.nlp
+        try:
+            check_text(item, nlp.tokenizer)
+        except ValueError as error:
+            raise ValueError(f"Item {index}: {error}") from None
+        return nlp.make_doc(str(item))
+
+    def learn_labels(self, examples: Iterable[tuple[str | Doc, Any]]) -> None:
+        """From now on, no labelled text gains a word that these have mostly under other labels."""
+        examples = iter(examples)
+        if first := next(examples, None):
+            language = first[0].lang_ if isinstance(first[0], Doc) else self._finder.nlp.lang
+            texts = ((str(item), label) for item, label in chain([first], examples))
+            self._labelled = LabelledWords(texts, language or "en")
+
+    def outcomes(self, docs: Sequence[Doc], labels: Sequence[Any]) -> list[Outcome]:
         """For each Doc, up to n variants that differ from it and from each other."""
-        for doc, choices in zip(docs, self._find_choices(docs)):
-            self._calls += 1
-            generator = random.Random(f"{self._seed} {self._calls}")
-            free = free_tokens(doc, self._protected)
-            open_ = [(doc[a:b], found) for a, b, found in choices if may_change(doc[a:b], free)]
-            variants: dict[str, Doc] = {}
-            for _ in range(_TRIES_PER_VARIANT * self._n if open_ else 0):
-                variant = _replaced(doc, self._draw(open_, doc, generator))
+        found = self._finder.find(docs, remember=False)
+        return [self._outcome(*each, epoch=0) for each in zip(docs, found, labels, strict=True)]
+
+    def _outcome(self, doc: Doc, choices: Choices, label: Any, epoch: int) -> Outcome:
+        options = self.options
+        generator = random.Random(f"{options.seed} {epoch} {doc.text}")
+        drawing = Drawing(doc, options.rate, options.min_score, generator)
+        swaps, reason = self._allowed(doc, choices, label, drawing)
+        variants: dict[str, Doc] = {}
+        tried: set[frozenset[Swap]] = set()
+        for drawn in drawing.sets(swaps, options.n):
+            if frozenset(drawn) not in tried:
+                tried.add(frozenset(drawn))
+                variant = _replaced(doc, drawn)
                 if variant.text != doc.text:
                     variants.setdefault(variant.text, variant)
-                if len(variants) == self._n:
-                    break
-            yield list(variants.values())
+            if len(variants) == options.n:
+                return Outcome(list(variants.values()), None)
+        return Outcome(list(variants.values()), reason)
 
-    def _draw(
-        self, choices: list[tuple[Span, list[Substitute]]], doc: Doc, generator: random.Random
-    ) -> dict[Span, Substitute]:
-        wanted = max(1, int(self._rate * sum(map(is_word, doc)) + generator.random()))
-        drawn: dict[Span, Substitute] = {}
-        taken: set[int] = set()
-        for span, found in generator.sample(choices, len(choices)):
-            if len(drawn) < wanted and taken.isdisjoint(range(span.start, span.end)):
-                taken.update(range(span.start, span.end))
-                (drawn[span],) = generator.choices(found, [max(s.score, 1e-6) for s in found])
-        return drawn
-
-    @cached_property
-    def _protected(self) -> set[tuple[str, ...]]:
-        lexicon = lexicon_for(self._language)
-        return {
-            tuple(form.split())
-            for word in self._protect
-            for form in lexicon.forms(clean(word).lower())
-        }
-
-    @cached_property
-    def _nlp(self) -> Language:
-        if isinstance(self._pipeline, Language):
-            return self._pipeline
-        if self._pipeline is None:
-            raise ValueError(
-                "A Doc has no stored substitutes, and the augmenter has no pipeline. Name a preset "
-                "or a saved pipeline, or run `lexsub annotate` on the corpus first. A Corpus made "
-                "in Python drops stored substitutes under gold_preproc and max_length: leave "
-                "those off, or describe the corpus in the pipeline's config."
-            )
-        if self._pipeline in PRESETS:
-            return load_pipeline(None, {"preset": self._pipeline}, self._language)
-        return load_pipeline(self._pipeline)
-
-    def _find_choices(self, docs: Sequence[Doc]) -> list[Choices]:
-        """From what is stored on a Doc, or else from the pipeline, which sees each Doc once."""
-        found: dict[int, Choices] = {}
-        waiting = []
-        for i, doc in enumerate(docs):
-            self._language = doc.lang_ or self._language
-            stored = list(stored_targets(doc))
-            if stored:
-                found[i] = usable_choices(stored, self._min_score)
-            elif self._by_sentence and (key := words_key(doc)) in self._by_sentence:
-                found[i] = self._by_sentence[key]
-            elif self._pipeline is None and not self._has_targets(doc):
-                found[i] = []
-            elif (known := self._choices.get(_digest(doc))) is not None:
-                found[i] = known
-            else:
-                waiting.append(i)
-        if waiting:
-            # Later components add nothing here, and one that merges tokens would lose targets.
-            names = self._nlp.pipe_names
-            later = names[names.index(lexsub_of(self._nlp).name) + 1 :]
-            copies = self._nlp.pipe((self._copy(docs[i]) for i in waiting), disable=later)
-            for i, copy in zip(waiting, copies, strict=True):
-                # Earlier ones may have merged or split tokens, so go by characters.
-                targets = [
-                    (gold, substitutes)
-                    for span, substitutes in stored_targets(copy)
-                    if (gold := docs[i].char_span(span.start_char, span.end_char))
-                ]
-                found[i] = usable_choices(targets, self._min_score)
-                if len(self._choices) < _MOST_CACHED_DOCS:
-                    self._choices[_digest(docs[i])] = found[i]
-        return [found[i] for i in range(len(docs))]
-
-    def _has_targets(self, doc: Doc) -> bool:
-        return any(
-            is_word(token) and is_content(token, lexicon_for(self._language)) for token in doc
-        )
-
-    def _copy(self, doc: Doc) -> Doc:
-        """The gold tokens and annotations, for the pipeline to write on."""
-        return Doc(self._nlp.vocab).from_bytes(doc.to_bytes(exclude=["user_data", "tensor"]))
+    def _allowed(
+        self, doc: Doc, choices: Choices, label: Any, drawing: Drawing
+    ) -> tuple[list[Swap], Reason]:
+        """The swaps that keep the text's facts and label, and the last rule that refused any."""
+        guards = Guards(doc, self.options.protect)
+        reason = Reason.unsure if choices else Reason.no_words
+        swaps = [
+            Swap(start, end, new)
+            for start, end, found in choices
+            if found and guards.may_go(doc[start:end])
+            for new in found
+            if guards.may_come(doc[start:end], new)
+            and not drawing.repeats_a_word(Swap(start, end, new))
+        ]
+        if len(swaps) < sum(len(found) for _, _, found in choices):
+            reason = Reason.guarded
+        if self._labelled is None or label is None:
+            return swaps, reason
+        kept = [
+            swap
+            for swap in swaps
+            if self._labelled.allows(prose_text(doc[swap.start : swap.end]), swap.new.text, label)
+        ]
+        return kept, Reason.other_labels if len(kept) < len(swaps) else reason
 
 
-def _replaced(doc: Doc, drawn: dict[Span, Substitute]) -> Doc:
+def _replaced(doc: Doc, drawn: list[Swap]) -> Doc:
     """The variant, less the asked-for spans that begin or end inside a replaced phrase."""
-    inner = {i for span in drawn for i in range(span.start + 1, span.end)}
+    inner = {i for swap in drawn for i in range(swap.start + 1, swap.end)}
 
     def is_cut(span: Span) -> bool:
         return span.start in inner or span.end in inner
@@ -181,10 +168,4 @@ def _replaced(doc: Doc, drawn: dict[Span, Substitute]) -> Doc:
         asked = doc.spans[SPAN_KEY]
         whole = [span for span in asked if not is_cut(span)]
         doc.spans[SPAN_KEY] = SpanGroup(doc, name=asked.name, attrs=asked.attrs, spans=whole)
-    return replace(doc, {doc[span.start : span.end]: new for span, new in drawn.items()})
-
-
-def _digest(doc: Doc) -> bytes:
-    columns = doc.to_array(["ORTH", "SPACY", "TAG", "POS", "LEMMA", "ENT_TYPE", "SENT_START"])
-    asked = [(span.start, span.end) for span in doc.spans.get(SPAN_KEY, ())]
-    return hashlib.blake2b(columns.tobytes() + repr(asked).encode(), digest_size=16).digest()
+    return replace(doc, {doc[swap.start : swap.end]: swap.new for swap in drawn})

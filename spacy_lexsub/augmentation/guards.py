@@ -1,74 +1,95 @@
-"""Which words of a gold Doc may change, and into what, with its labels staying true."""
+"""Which words of a text may change, and into what, with its facts and labels staying true."""
 
-from collections.abc import Iterable
+from collections.abc import Sequence
 
 from spacy.tokens import Doc, Span
 
 from ..lexicon import lexicon_for
 from ..lexicon.base import clean
 from ..text.articles import article_before
+from ..text.markup import WORD, page_of, prose_range, prose_text
 from ..text.targets import SPAN_KEY
+from ..text.words import is_name
 from ..types import Substitute
 
 _WORDS_AROUND = 6
 
-# Token ranges, each with the substitutes that may be drawn for it.
-Choices = list[tuple[int, int, list[Substitute]]]
 
+class Guards:
+    """For one Doc."""
 
-def usable_choices(targets: Iterable[tuple[Span, list[Substitute]]], min_score: float) -> Choices:
-    choices = []
-    for span, substitutes in targets:
-        lexicon = lexicon_for(span.doc.lang_)
+    def __init__(self, doc: Doc, protect: Sequence[str]) -> None:
+        self._doc, self._lexicon = doc, lexicon_for(doc.lang_)
+        self._words = [clean(prose_text(token)).lower() for token in doc]
+        self._labelled = self._labelled_tokens(protect)
+
+    def _labelled_tokens(self, protect: Sequence[str]) -> set[int]:
+        """Those in an entity, a labelled span, or a protected word or phrase."""
+        doc, words = self._doc, self._words
+        found = {token.i for token in doc if token.ent_type}
+        for key, group in doc.spans.items():
+            for span in group:
+                if span.label or key != SPAN_KEY:
+                    found.update(range(span.start, span.end))
+        protected = {form for word in protect for form in self._lexicon.forms(clean(word).lower())}
+        # By their words, since a tokenizer may or may not cut "e-mail" and "can't".
+        phrases = {tuple(_parts(form)) for form in protected} - {()}
+        parts = [(part, i) for i, word in enumerate(words) for part in _parts(word)]
+        for length in set(map(len, phrases)):
+            for at in range(len(parts) - length + 1):
+                texts, tokens = zip(*parts[at : at + length])
+                if texts in phrases:
+                    found.update(range(tokens[0], tokens[-1] + 1))
+        return found
+
+    def may_go(self, span: Span) -> bool:
+        # Repairing an article must not touch a label either.
+        article = article_before(span, self._lexicon)
+        start, end = prose_range(span)
+        page = page_of(self._doc)
+        return not (
+            self._labelled.intersection(range(span.start, span.end))
+            or (article is not None and article.i in self._labelled)
+            or any(token.is_sent_start for token in span[1:])
+            or page.prose[start:end] != page.text[start:end]  # markup
+            or is_name(span, self._lexicon)
+            or self._states_a_fact(span, prose_text(span))
+            or self._is_part_of_a_quantity(span)
+        )
+
+    def may_come(self, span: Span, new: Substitute) -> bool:
         # A substitute of as many words keeps every token's gold tag and head true.
         tagged = any(token.tag or token.pos or token.has_dep() for token in span)
-        kept = [
-            each
-            for each in substitutes
-            if each.score >= min_score
-            and not lexicon.is_negation(each.text.lower())
-            and not (span[0].is_lower and not each.text.islower())
-            and not (tagged and each.text.count(" ") + 1 != len(span))
-            and not _names_group(span, each.text.lower().split())
-        ]
-        if kept and not _names_group(span, _words(span)):
-            choices.append((span.start, span.end, kept))
-    return choices
+        return not (
+            (tagged and new.text.count(" ") + 1 != len(span))
+            or (prose_text(span).islower() and not new.text.islower())  # a name
+            or self._states_a_fact(span, new.text)
+        )
+
+    def _states_a_fact(self, place: Span, text: str) -> bool:
+        """Whether, in that place, it has a negation, a quantity or a word for a group of people."""
+        lexicon, words = self._lexicon, clean(text).lower().split()
+        before = [w for w in self._words[max(0, place.start - _WORDS_AROUND) : place.start] if w]
+        after = [w for w in self._words[place.end : place.end + _WORDS_AROUND] if w]
+        return any(
+            lexicon.is_negation(word)
+            or any(map(self._is_quantity, _parts(word)))
+            or lexicon.names_group(word, (*before, *words[:i]), (*words[i + 1 :], *after))
+            for i, word in enumerate(words)
+        )
+
+    def _is_part_of_a_quantity(self, span: Span) -> bool:
+        """As in "two tablets" and "last week"."""
+        before = self._words[span.start - 1] if span.start else ""
+        after = self._words[span.end] if span.end < len(self._doc) else ""
+        return self._is_number(before) or (self._is_quantity(after) and not self._is_number(after))
+
+    def _is_number(self, word: str) -> bool:
+        return bool(word) and (word[0].isdigit() or self._doc.vocab[word].like_num)
+
+    def _is_quantity(self, word: str) -> bool:
+        return self._is_number(word) or self._lexicon.is_quantity(word)
 
 
-def _names_group(place: Span, words: list[str]) -> bool:
-    """Whether any of the words would name a group of people, if they stood in that place."""
-    doc, lexicon = place.doc, lexicon_for(place.doc.lang_)
-    before = _words(doc[max(0, place.start - _WORDS_AROUND) : place.start])
-    after = _words(doc[place.end : place.end + _WORDS_AROUND])
-    return any(
-        lexicon.names_group(word, (*before, *words[:i]), (*words[i + 1 :], *after))
-        for i, word in enumerate(words)
-    )
-
-
-def _words(span: Span) -> list[str]:
-    return [clean(token.lower_) for token in span if not token.is_space]
-
-
-def free_tokens(doc: Doc, protected: set[tuple[str, ...]]) -> list[bool]:
-    """Whether each token is outside every entity, labelled span, negation and protected word."""
-    lexicon = lexicon_for(doc.lang_)
-    words = [clean(token.lower_) for token in doc]
-    free = [not token.ent_type and not lexicon.is_negation(word) for token, word in zip(doc, words)]
-    for key, group in doc.spans.items():
-        for span in group:
-            if span.label or key != SPAN_KEY:
-                free[span.start : span.end] = [False] * len(span)
-    for length in set(map(len, protected)):
-        for i in range(len(words) - length + 1):
-            if tuple(words[i : i + length]) in protected:
-                free[i : i + length] = [False] * length
-    return free
-
-
-def may_change(span: Span, free: list[bool]) -> bool:
-    # Repairing an article must not touch a label either.
-    article = article_before(span, lexicon_for(span.doc.lang_))
-    crosses = any(token.is_sent_start for token in span[1:])
-    return all(free[span.start : span.end]) and not crosses and (article is None or free[article.i])
+def _parts(text: str) -> list[str]:
+    return [part for word in WORD.findall(text) for part in word.split("-")]

@@ -49,7 +49,7 @@ def augment(
         check_replaceable(output, read_docbin(data, nlp.vocab), nlp.vocab)
     written, added = DocBin(store_user_data=True), 0
     for docs in minibatch(tqdm(read_docbin(data, nlp.vocab), unit=" Docs"), _DOCS_AT_ONCE):
-        for doc, variants in zip(docs, augmenter.variants(docs)):
+        for doc, (variants, _) in zip(docs, augmenter.outcomes(docs, [None] * len(docs))):
             written.add(doc)
             for variant in variants:
                 if variant.text not in seen:

@@ -161,6 +161,10 @@ class Lexicon:
     def is_negation(self, word: str) -> bool:
         return False
 
+    def is_quantity(self, word: str) -> bool:
+        """Whether a word names a number, a unit, a date or a time."""
+        return False
+
     def offends(self, word: str, lemma: str, slot: Slot) -> bool:
         """Whether a word is an obscenity, or in this place a slur or a dated label."""
         return False

@@ -66,7 +66,8 @@ def test_entities_spans_and_protected_words_are_left_alone():
 
 
 def test_draws_follow_the_scores_above_the_floor():
-    doc, augment = stored("big", big={"large": 0.9, "huge": 0.3, "fat": 0.1}), augmenter(None, n=1)
+    doc = stored("big", big={"large": 0.25, "huge": 0.21, "fat": 0.19})
+    augment = augmenter(None, n=1)
     drawn = [variants(augment, doc)[0].text for _ in range(200)]
     assert set(drawn) == {"large", "huge"} and 130 < drawn.count("large") < 170
 
@@ -158,6 +159,7 @@ Augmenter.__call__ = spy
             "--training.max_steps",
             4,
             "--training.max_epochs=-1",
+            *("--corpora.train.augmenter.rate", 0.4, "--corpora.train.augmenter.min_score", 0.1),
         ),
     )
     assert len({line for line in output.splitlines() if line.startswith("SEEN Ana")}) > 3

@@ -10,6 +10,11 @@ from ..base import Lexicon, Pairs
 from .tables import BASE_TAG
 
 CLASSES = Path(__file__).parent / "data" / "classes.txt"
+# One member of each class of times, dates, units and numbers.
+_MEASURES = frozenset(
+    """hour today daily monday january summer christmas gallon kilogram byte watt celsius dollar
+    hundred first twice""".split()
+)
 
 
 class ClosedClasses:
@@ -24,6 +29,9 @@ class ClosedClasses:
                 members |= names
                 for name in names:
                     self._places[name].append((classes.split(), members, names))
+        self.quantities = frozenset(
+            word for each in _MEASURES for _, members, _ in self._places[each] for word in members
+        )
         self._around = cache(self._find)
 
     def _find(self, lemma: str, pos: str | None) -> dict[str, int]:

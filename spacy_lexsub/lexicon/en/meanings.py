@@ -27,6 +27,9 @@ class Meanings(Dictionary):
     def _classes(self) -> ClosedClasses:
         return ClosedClasses(self)
 
+    def is_quantity(self, word: str) -> bool:
+        return word in self._classes.quantities
+
     def neighbours(self, readings: Sequence[Reading]) -> list[list[str]]:
         return self._wordnet.neighbours(readings)
 

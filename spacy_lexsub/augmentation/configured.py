@@ -1,26 +1,20 @@
-"""Stored substitutes for a corpus that spaCy cuts into sentences.
+"""What the augmenter reads from the corpus that a training config names.
 
-Under gold_preproc or max_length, spaCy's reader hands the augmenter copies of sentences without
-their Doc's user data, so the substitutes are read from the files that the config names.
+spaCy hands it one example at a time, so it cannot see which words go with which categories.
+Under gold_preproc or max_length, those are copies of sentences, without their Doc's user data.
 """
 
-import hashlib
 from collections import defaultdict
 from collections.abc import Iterator, Mapping
 from pathlib import Path
 from typing import Any
 
 from spacy.language import Language
-from spacy.tokens import Doc, Span
+from spacy.tokens import Doc
 from spacy.training import Corpus
 
 from ..pipeline.extensions import stored_targets
-from .guards import Choices, usable_choices
-
-
-def words_key(words: Doc | Span) -> bytes:
-    text = "\0".join(token.text_with_ws for token in words)
-    return hashlib.blake2b(text.encode(), digest_size=16).digest()
+from .choices import Choices, above, words_key
 
 
 def stored_by_sentence(nlp: Language, min_score: float) -> dict[bytes, Choices]:
@@ -30,7 +24,7 @@ def stored_by_sentence(nlp: Language, min_score: float) -> dict[bytes, Choices]:
         if not (stored := list(stored_targets(doc))):
             continue
         starting = defaultdict(list)
-        for start, end, substitutes in usable_choices(stored, min_score):
+        for start, end, substitutes in above(min_score, stored):
             starting[start].append((end, substitutes))
         for sentence in doc.sents:
             choices = [
@@ -44,16 +38,24 @@ def stored_by_sentence(nlp: Language, min_score: float) -> dict[bytes, Choices]:
     return found
 
 
+def categorised_docs(nlp: Language) -> Iterator[tuple[Doc, dict[str, float]]]:
+    for reader in _readers(nlp.config.interpolate().get("corpora", {})):
+        yield from ((doc, doc.cats) for doc in _docs(nlp, reader) if doc.cats)
+
+
 def _docs_to_be_cut(nlp: Language) -> Iterator[Doc]:
     for reader in _readers(nlp.config.interpolate().get("corpora", {})):
-        path, longest = reader.get("path"), reader.get("max_length")
-        # A pipeline that was trained elsewhere still names its corpus.
-        if (reader.get("gold_preproc") or longest) and path and Path(path).exists():
-            for example in Corpus(path, limit=reader.get("limit", 0))(nlp):
-                doc = example.reference
+        if (longest := reader.get("max_length")) or reader.get("gold_preproc"):
+            for doc in _docs(nlp, reader):
                 too_long = longest and len(doc) >= longest
                 if (reader.get("gold_preproc") or too_long) and doc.has_annotation("SENT_START"):
                     yield doc
+
+
+def _docs(nlp: Language, reader: Mapping[str, Any]) -> Iterator[Doc]:
+    # A pipeline that was trained elsewhere still names its corpus.
+    if (path := reader.get("path")) and Path(path).exists():
+        yield from (each.reference for each in Corpus(path, limit=reader.get("limit", 0))(nlp))
 
 
 def _readers(block: Mapping[str, Any]) -> Iterator[Mapping[str, Any]]:

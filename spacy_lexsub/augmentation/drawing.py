@@ -1,0 +1,98 @@
+"""Draws sets of edits that go together: the surest first, apart, and few to a sentence."""
+
+import math
+import random
+from collections import defaultdict
+from collections.abc import Iterator, Sequence
+from itertools import accumulate, cycle, islice
+from typing import NamedTuple
+
+from spacy.pipeline import Sentencizer
+from spacy.tokens import Doc
+
+from ..lexicon import lexicon_for
+from ..lexicon.base import clean
+from ..text.targets import is_word
+from ..types import Substitute
+
+_TRIES_PER_VARIANT = 8
+# A word that scores this much less than another is drawn 2.7 times less often.
+_TEMPERATURE = 0.04
+_ENDINGS = frozenset(Sentencizer.default_punct_chars)
+
+
+class Swap(NamedTuple):
+    """A substitute for a range of tokens."""
+
+    start: int
+    end: int
+    new: Substitute
+
+
+class Drawing:
+    def __init__(self, doc: Doc, rate: float, min_score: float, generator: random.Random) -> None:
+        self._doc, self._generator = doc, generator
+        self._wanted = rate * sum(map(is_word, doc))
+        # Scores are chances, and a sentence is right only if all its edits are.
+        self._floor = min_score**2 if min_score > 0 else -math.inf
+        self._sentence = _sentence_numbers(doc)
+        self._present: dict[int, set[str]] = defaultdict(set)
+        for token in doc:
+            self._present[self._sentence[token.i]] |= self._lemmas(token.text)
+
+    def _lemmas(self, text: str) -> set[str]:
+        """Those of the content words."""
+        lexicon, vocab = lexicon_for(self._doc.lang_), self._doc.vocab
+        words = clean(text).lower().split()
+        return {lexicon.lemma(word) for word in words if len(words) == 1 or not vocab[word].is_stop}
+
+    def repeats_a_word(self, swap: Swap) -> bool:
+        """As "big" would, for "huge" in "a big, huge house"."""
+        own = {lemma for t in self._doc[swap.start : swap.end] for lemma in self._lemmas(t.text)}
+        present = self._present[self._sentence[swap.start]]
+        return not present.isdisjoint(self._lemmas(swap.new.text) - own)
+
+    def sets(self, swaps: Sequence[Swap], n: int) -> Iterator[list[Swap]]:
+        """Tries for n variants. Each is led by another swap, for as long as there is one."""
+        swaps = sorted(swaps, key=lambda swap: (swap.start, swap.end, swap.new.text))
+        for lead in islice(cycle(self._shuffled(swaps)), _TRIES_PER_VARIANT * n):
+            wanted = int(self._wanted + self._generator.random())
+            yield self._compatible([lead, *self._shuffled(swaps)], wanted) if wanted > 1 else [lead]
+
+    def _shuffled(self, swaps: Sequence[Swap]) -> list[Swap]:
+        """Drawn without replacement, each with a weight of exp(score / temperature)."""
+        delay = self._generator.expovariate
+        return sorted(
+            swaps, key=lambda swap: math.log(delay(1) or 1) - swap.new.score / _TEMPERATURE
+        )
+
+    def _compatible(self, swaps: list[Swap], wanted: int) -> list[Swap]:
+        drawn: list[Swap] = []
+        # Each word was scored beside the old ones, so two new ones may not meet.
+        near: set[int] = set()
+        chances: dict[int, float] = {}
+        replaced: dict[tuple[int, str], str] = {}
+        for swap in swaps:
+            span, sentence = self._doc[swap.start : swap.end], self._sentence[swap.start]
+            chance = chances.get(sentence, 1) * swap.new.score
+            if not near.isdisjoint(range(swap.start, swap.end)):
+                continue
+            if sentence in chances and chance < self._floor:
+                continue
+            # Two words that differ must not become one.
+            old, new = span.text.lower(), [(sentence, each) for each in self._lemmas(swap.new.text)]
+            if any(replaced.get(each, old) != old for each in new):
+                continue
+            drawn.append(swap)
+            if len(drawn) == wanted:
+                break
+            near.update(range(swap.start - 1, swap.end + 1))
+            chances[sentence] = chance
+            replaced |= dict.fromkeys(new, old)
+        return drawn
+
+
+def _sentence_numbers(doc: Doc) -> list[int]:
+    if doc.has_annotation("SENT_START"):
+        return list(accumulate(int(bool(token.is_sent_start)) for token in doc))
+    return list(accumulate(int(token.text in _ENDINGS or "\n" in token.text) for token in doc))
