@@ -30,6 +30,8 @@ vars:
   experiments_ls07: "ls07-trial"
   experiments_coinco_items: 300
   experiments_seeds: 5
+  # `effect`: further options, such as "--reworded FILE".
+  effect_options: "--seeds 5"
 
 directories: ["assets", "metrics", "packages", "pipelines"]
 
@@ -85,6 +87,18 @@ assets:
   - dest: "assets/swords-v1.1_test.json.gz"
     url: "https://raw.githubusercontent.com/p-lambda/swords/04ca75370d0ce098a7f4db68240fc8e79a4f7b3b/assets/parsed/swords-v1.1_test.json.gz"
     checksum: "31dcfa53e7154150dde104c2b561ec63"
+  - dest: "assets/banking77_test.csv"
+    url: "https://raw.githubusercontent.com/PolyAI-LDN/task-specific-datasets/57ec275d8078af65b7731c2a98be812d844a6d6b/banking_data/test.csv"
+    checksum: "8dcd9dc31b686c75ec1f24bf23c140cb"
+  - dest: "assets/banking77_train.csv"
+    url: "https://raw.githubusercontent.com/PolyAI-LDN/task-specific-datasets/57ec275d8078af65b7731c2a98be812d844a6d6b/banking_data/train.csv"
+    checksum: "cec64185f4197906aabce0781ef9a19b"
+  - dest: "assets/emerging.dev.conll"
+    url: "https://raw.githubusercontent.com/leondz/emerging_entities_17/e52a2d2a71ac1a051ca2d532eef28653c5c02603/emerging.dev.conll"
+    checksum: "29ad3845ac26a060fa3eecce3eb6c0fb"
+  - dest: "assets/wnut17train.conll"
+    url: "https://raw.githubusercontent.com/leondz/emerging_entities_17/e52a2d2a71ac1a051ca2d532eef28653c5c02603/wnut17train.conll"
+    checksum: "c213127d9438fb2c64fe0fabe8644489"
 
 workflows:
   all: ["assemble", "evaluate", "package"]
@@ -93,6 +107,7 @@ workflows:
   distil: ["label", "train-student", "fit-student"]
   benchmark: ["time", "time-accurate", "trial", "plot"]
   reproduce: ["headline", "experiments"]
+  effect: ["effect-classifiers", "effect-ner"]
 
 commands:
   - name: "assemble"
@@ -214,3 +229,13 @@ commands:
     help: "The paper's other rows and sweeps (needs the plots extra)"
     script:
       - "python -m scripts.experiments.reproduce metrics/reproduction --data \"${vars.data}\" --config ${vars.experiments_config} --device ${vars.device} --ls07 ${vars.experiments_ls07} --coinco-items ${vars.experiments_coinco_items} --seeds ${vars.experiments_seeds}"
+
+  - name: "effect-classifiers"
+    help: "Measure what augmentation does to classifiers of Banking77 (needs the effect extra)"
+    script:
+      - "python -m scripts.effect metrics/effect --learner linear --learner textcat --data \"${vars.data}\" --preset ${vars.preset} --set model.dtype=bfloat16 --output metrics/effect-classifiers.json ${vars.effect_options}"
+
+  - name: "effect-ner"
+    help: "Measure what augmentation does to a recogniser of WNUT's entities (needs the effect extra)"
+    script:
+      - "python -m scripts.effect metrics/effect --learner ner --data \"${vars.data}\" --preset ${vars.preset} --set model.dtype=bfloat16 --output metrics/effect-ner.json ${vars.effect_options}"

@@ -32,6 +32,8 @@ NAMES = {
 }
 # `spacy project assets` exits 0 after a bad download, so files are checked here.
 MD5 = {
+    "banking77_test.csv": "8dcd9dc31b686c75ec1f24bf23c140cb",
+    "banking77_train.csv": "cec64185f4197906aabce0781ef9a19b",
     "BenchLS.txt": "05db8c1068812d629a1c10ca74f4eb6c",
     "ProLex_v1.0_dev.csv": "a28f3116fdb4fb3ae414206eb21646ff",
     "cefrj-vocabulary-profile-1.5.csv": "8224dc6c1569dd8295f3938f1c9fb143",
@@ -40,6 +42,7 @@ MD5 = {
     "coinco_all.no_problematic.gold": "3464780f988bb89fd595a552e2500dda",
     "coinco_dev.no_problematic.preprocessed": "5f2439a8b4ee4b0a98b078f6bdc17c54",
     "coinco_test.no_problematic.preprocessed": "74004890ee5ec8ff4a663e53d6e2c482",
+    "emerging.dev.conll": "29ad3845ac26a060fa3eecce3eb6c0fb",
     "en_ewt-ud-dev.conllu": "cb1da95ff28a449cb9bc286c922e15e1",
     "en_pud-ud-test.conllu": "c445d5bf6fe56e81ab86356283b203e3",
     "lst.gold.candidates": "7ec5052b6d1635ddec2a9710f562347f",
@@ -49,6 +52,7 @@ MD5 = {
     "lst_trial.preprocessed": "43aea6240756760f8b42ddf35b325de1",
     "swords-v1.1_dev.json.gz": "7382f11339a438ab34d123b2ef1017d7",
     "swords-v1.1_test.json.gz": "31dcfa53e7154150dde104c2b561ec63",
+    "wnut17train.conll": "c213127d9438fb2c64fe0fabe8644489",
 }
 # The CoInCo dev targets that Swords test was built on. Fitting on them would spoil that test.
 _SWORDS_TEST_IDS = Path(__file__).parent / "data" / "swords_test_coinco_ids.txt"

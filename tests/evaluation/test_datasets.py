@@ -41,7 +41,7 @@ def test_a_wrong_download_is_refused(cli, data, tmp_path):
 
 def test_the_projects_assets_have_the_same_checksums():
     assets = srsly.read_yaml(ROOT / "project.yml")["assets"]
-    assert {asset["url"].rpartition("/")[2]: asset["checksum"] for asset in assets} == datasets.MD5
+    assert {each["dest"].rpartition("/")[2]: each["checksum"] for each in assets} == datasets.MD5
 
 
 GOOD = '{"text": "a big dog", "start": 2, "end": 5, "gold": {"large": 2}}\n'

@@ -1,0 +1,1 @@
+"""Measures what augmentation does to a trained model; see docs/augment-effect.md."""
