@@ -15,14 +15,15 @@ from spacy.training import Example
 
 from ..editing.replace import replace
 from ..pipeline.config import Checked, Count, Words
-from ..text.limits import check_text
 from ..text.markup import prose_text
 from ..text.targets import SPAN_KEY
 from .choices import ChoiceFinder, Choices, words_key
 from .configured import categorised_docs, stored_by_sentence
 from .drawing import Drawing, Swap
 from .guards import Guards
+from .items import Item
 from .labels import LabelledWords
+from .rereading import still_fine
 from .summary import Reason, Summary
 
 # About 100 bytes each. Past this many, a text's draws follow its place in the stream.
@@ -67,7 +68,7 @@ class Augmenter:
             self._finder.by_sentence = stored_by_sentence(nlp, self.options.min_score)
             self.learn_labels(categorised_docs(nlp) if gold.cats else ())
         (choices,) = self._finder.find([gold], remember=True)
-        variants, reason = self._outcome(gold, choices, gold.cats or None, self._next_epoch(gold))
+        variants, reason = self._outcome(Item(gold, gold.cats), choices, self._next_epoch(gold))
         self._summary.add(len(variants), reason)
         preprocessed = [t.text for t in example.predicted] == [t.text for t in gold] and (
             [t.text for t in nlp.make_doc(gold.text)] != [t.text for t in gold]
@@ -90,51 +91,48 @@ class Augmenter:
         self._epochs[key] += 1
         return epoch
 
-    def as_doc(self, item: str | Doc, index: int) -> Doc:
-        if isinstance(item, Doc):
-            return item
-        nlp = self._finder.nlp
-        try:
-            check_text(item, nlp.tokenizer)
-        except ValueError as error:
-            raise ValueError(f"Item {index}: {error}") from None
-        return nlp.make_doc(str(item))
+    @property
+    def nlp(self) -> Language:
+        return self._finder.nlp
+
+    def needs_the_model(self, doc: Doc) -> bool:
+        return self._finder.asks_the_pipeline(doc)
 
     def learn_labels(self, examples: Iterable[tuple[str | Doc, Any]]) -> None:
         """From now on, no labelled text gains a word that these have mostly under other labels."""
         examples = iter(examples)
         if first := next(examples, None):
-            language = first[0].lang_ if isinstance(first[0], Doc) else self._finder.nlp.lang
+            language = first[0].lang_ if isinstance(first[0], Doc) else self.nlp.lang
             texts = ((str(item), label) for item, label in chain([first], examples))
             self._labelled = LabelledWords(texts, language or "en")
 
-    def outcomes(self, docs: Sequence[Doc], labels: Sequence[Any]) -> list[Outcome]:
-        """For each Doc, up to n variants that differ from it and from each other."""
-        found = self._finder.find(docs, remember=False)
-        return [self._outcome(*each, epoch=0) for each in zip(docs, found, labels, strict=True)]
+    def outcomes(self, items: Sequence[Item]) -> list[Outcome]:
+        """For each item, up to n variants that differ from it and from each other."""
+        found = self._finder.find([item.doc for item in items], remember=False)
+        return [self._outcome(*each, epoch=0) for each in zip(items, found, strict=True)]
 
-    def _outcome(self, doc: Doc, choices: Choices, label: Any, epoch: int) -> Outcome:
-        options = self.options
-        generator = random.Random(f"{options.seed} {epoch} {doc.text}")
-        drawing = Drawing(doc, options.rate, options.min_score, generator)
-        swaps, reason = self._allowed(doc, choices, label, drawing)
+    def _outcome(self, item: Item, choices: Choices, epoch: int) -> Outcome:
+        options, doc = self.options, item.doc
+        drawing = Drawing(doc, options.rate, random.Random(f"{options.seed} {epoch} {doc.text}"))
+        swaps, reason = self._allowed(item, choices, drawing)
         variants: dict[str, Doc] = {}
         tried: set[frozenset[Swap]] = set()
         for drawn in drawing.sets(swaps, options.n):
-            if frozenset(drawn) not in tried:
-                tried.add(frozenset(drawn))
-                variant = _replaced(doc, drawn)
-                if variant.text != doc.text:
-                    variants.setdefault(variant.text, variant)
+            if frozenset(drawn) in tried:
+                continue
+            tried.add(frozenset(drawn))
+            if len(drawn) > 1 and self.needs_the_model(doc):
+                drawn = still_fine(self.nlp, drawn, drawing, options.min_score)
+            variant = _replaced(doc, drawn)
+            if variant.text != doc.text:
+                variants.setdefault(variant.text, variant)
             if len(variants) == options.n:
                 return Outcome(list(variants.values()), None)
         return Outcome(list(variants.values()), reason)
 
-    def _allowed(
-        self, doc: Doc, choices: Choices, label: Any, drawing: Drawing
-    ) -> tuple[list[Swap], Reason]:
+    def _allowed(self, item: Item, choices: Choices, drawing: Drawing) -> tuple[list[Swap], Reason]:
         """The swaps that keep the text's facts and label, and the last rule that refused any."""
-        guards = Guards(doc, self.options.protect)
+        doc, label, guards = item.doc, item.label, Guards(item, self.options.protect)
         reason = Reason.unsure if choices else Reason.no_words
         swaps = [
             Swap(start, end, new)
@@ -146,7 +144,7 @@ class Augmenter:
         ]
         if len(swaps) < sum(len(found) for _, _, found in choices):
             reason = Reason.guarded
-        if self._labelled is None or label is None:
+        if self._labelled is None:
             return swaps, reason
         kept = [
             swap

@@ -51,7 +51,7 @@ class ChoiceFinder:
         ):
             raise ValueError('The pipeline has no lexsub. Add it with nlp.add_pipe("lexsub").')
         self._pipeline, self._min_score = pipeline, min_score
-        self._language = "en"
+        self._language = pipeline.lang if isinstance(pipeline, Language) and pipeline.lang else "en"
         self._cache: dict[bytes, Choices] = {}
         # By `words_key`, for sentences that have lost what was stored on their Docs.
         self.by_sentence: dict[bytes, Choices] = {}
@@ -81,7 +81,14 @@ class ChoiceFinder:
         rest = iter(made)
         return [next(rest) if choices is None else choices for choices in found]
 
+    def asks_the_pipeline(self, doc: Doc) -> bool:
+        return self._pipeline is not None and self._stored(doc) is None
+
     def _known(self, doc: Doc) -> Choices | None:
+        stored = self._stored(doc)
+        return self._cache.get(_digest(doc)) if stored is None and self._cache else stored
+
+    def _stored(self, doc: Doc) -> Choices | None:
         self._language = doc.lang_ or self._language
         if stored := list(stored_targets(doc)):
             return above(self._min_score, stored)
@@ -90,7 +97,7 @@ class ChoiceFinder:
         lexicon = lexicon_for(self._language)
         if self._pipeline is None and not any(is_word(t) and is_content(t, lexicon) for t in doc):
             return []
-        return self._cache.get(_digest(doc)) if self._cache else None
+        return None
 
     def _from_the_pipeline(self, docs: list[Doc]) -> list[Choices]:
         # Later components add nothing here, and one that merges tokens would lose targets.

@@ -1,14 +1,15 @@
-"""Draws sets of edits that go together: the surest first, apart, and few to a sentence."""
+"""Draws sets of edits that go together: the surest first, and no two side by side."""
 
 import math
 import random
+from bisect import bisect_left, bisect_right
 from collections import defaultdict
 from collections.abc import Iterator, Sequence
 from itertools import accumulate, cycle, islice
 from typing import NamedTuple
 
 from spacy.pipeline import Sentencizer
-from spacy.tokens import Doc
+from spacy.tokens import Doc, Span
 
 from ..lexicon import lexicon_for
 from ..lexicon.base import clean
@@ -30,11 +31,9 @@ class Swap(NamedTuple):
 
 
 class Drawing:
-    def __init__(self, doc: Doc, rate: float, min_score: float, generator: random.Random) -> None:
+    def __init__(self, doc: Doc, rate: float, generator: random.Random) -> None:
         self._doc, self._generator = doc, generator
         self._wanted = rate * sum(map(is_word, doc))
-        # Scores are chances, and a sentence is right only if all its edits are.
-        self._floor = min_score**2 if min_score > 0 else -math.inf
         self._sentence = _sentence_numbers(doc)
         self._present: dict[int, set[str]] = defaultdict(set)
         for token in doc:
@@ -59,6 +58,10 @@ class Drawing:
             wanted = int(self._wanted + self._generator.random())
             yield self._compatible([lead, *self._shuffled(swaps)], wanted) if wanted > 1 else [lead]
 
+    def sentence_of(self, swap: Swap) -> Span:
+        first, last = self._sentence[swap.start], self._sentence[swap.end - 1]
+        return self._doc[bisect_left(self._sentence, first) : bisect_right(self._sentence, last)]
+
     def _shuffled(self, swaps: Sequence[Swap]) -> list[Swap]:
         """Drawn without replacement, each with a weight of exp(score / temperature)."""
         delay = self._generator.expovariate
@@ -70,14 +73,10 @@ class Drawing:
         drawn: list[Swap] = []
         # Each word was scored beside the old ones, so two new ones may not meet.
         near: set[int] = set()
-        chances: dict[int, float] = {}
         replaced: dict[tuple[int, str], str] = {}
         for swap in swaps:
             span, sentence = self._doc[swap.start : swap.end], self._sentence[swap.start]
-            chance = chances.get(sentence, 1) * swap.new.score
             if not near.isdisjoint(range(swap.start, swap.end)):
-                continue
-            if sentence in chances and chance < self._floor:
                 continue
             # Two words that differ must not become one.
             old, new = span.text.lower(), [(sentence, each) for each in self._lemmas(swap.new.text)]
@@ -87,7 +86,6 @@ class Drawing:
             if len(drawn) == wanted:
                 break
             near.update(range(swap.start - 1, swap.end + 1))
-            chances[sentence] = chance
             replaced |= dict.fromkeys(new, old)
         return drawn
 
@@ -95,4 +93,5 @@ class Drawing:
 def _sentence_numbers(doc: Doc) -> list[int]:
     if doc.has_annotation("SENT_START"):
         return list(accumulate(int(bool(token.is_sent_start)) for token in doc))
-    return list(accumulate(int(token.text in _ENDINGS or "\n" in token.text) for token in doc))
+    ends = (int(token.text in _ENDINGS or "\n" in token.text) for token in doc[:-1])
+    return list(accumulate(ends, initial=0))

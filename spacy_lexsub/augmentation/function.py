@@ -10,6 +10,7 @@ from spacy.tokens import Doc
 from spacy.util import minibatch
 
 from .defaults import MIN_SCORE, RATE
+from .items import Item, tokenised
 from .summary import Summary
 
 if TYPE_CHECKING:
@@ -70,14 +71,26 @@ def _checked(item: object, index: int) -> str | Doc:
     return item
 
 
+def _as_doc(augmenter: "Augmenter", item: str | Doc, index: int) -> Doc:
+    if isinstance(item, Doc):
+        return item
+    nlp = augmenter.nlp
+    try:
+        return tokenised(nlp, item)
+    except ValueError as error:
+        raise ValueError(f"Item {index}: {error}") from None
+
+
 def _variants(
     augmenter: "Augmenter", pairs: Iterator[tuple[str | Doc, Any]], n: int
 ) -> Iterator[list[Any]]:
     summary, batches = Summary(n), minibatch(pairs, _ITEMS_AT_ONCE)
     batch = next(batches, None)
     while batch:
-        docs = [augmenter.as_doc(item, summary.items + i) for i, (item, _) in enumerate(batch)]
-        outcomes = augmenter.outcomes(docs, [label for _, label in batch])
+        numbered = enumerate(batch, summary.items)
+        outcomes = augmenter.outcomes(
+            [Item(_as_doc(augmenter, item, i), label) for i, (item, label) in numbered]
+        )
         found = []
         for (item, _), (variants, reason) in zip(batch, outcomes):
             summary.add(len(variants), reason)

@@ -1,8 +1,10 @@
 """Which words of a text may change, and into what, with its facts and labels staying true."""
 
+import re
+from bisect import bisect_right
 from collections.abc import Sequence
 
-from spacy.tokens import Doc, Span
+from spacy.tokens import Span
 
 from ..lexicon import lexicon_for
 from ..lexicon.base import clean
@@ -11,14 +13,18 @@ from ..text.markup import WORD, page_of, prose_range, prose_text
 from ..text.targets import SPAN_KEY
 from ..text.words import is_name
 from ..types import Substitute
+from .items import Item
 
 _WORDS_AROUND = 6
+# What a spreadsheet would take for a formula, at the start of a cell.
+_FORMULA = re.compile(r"^-|[=+@]")
 
 
 class Guards:
-    """For one Doc."""
+    """For one text."""
 
-    def __init__(self, doc: Doc, protect: Sequence[str]) -> None:
+    def __init__(self, item: Item, protect: Sequence[str]) -> None:
+        self._item, doc = item, item.doc
         self._doc, self._lexicon = doc, lexicon_for(doc.lang_)
         self._words = [clean(prose_text(token)).lower() for token in doc]
         self._labelled = self._labelled_tokens(protect)
@@ -31,6 +37,8 @@ class Guards:
             for span in group:
                 if span.label or key != SPAN_KEY:
                     found.update(range(span.start, span.end))
+        for start, end in self._item.kept:
+            found.update(t.i for t in doc.char_span(start, end, alignment_mode="expand") or ())
         protected = {form for word in protect for form in self._lexicon.forms(clean(word).lower())}
         # By their words, since a tokenizer may or may not cut "e-mail" and "can't".
         phrases = {tuple(_parts(form)) for form in protected} - {()}
@@ -50,6 +58,8 @@ class Guards:
         return not (
             self._labelled.intersection(range(span.start, span.end))
             or (article is not None and article.i in self._labelled)
+            or (span.end in self._labelled and page.text.startswith(("'", "’"), end))  # nor "'s"
+            or not self._is_in_one_token(start, end)
             or any(token.is_sent_start for token in span[1:])
             or page.prose[start:end] != page.text[start:end]  # markup
             or is_name(span, self._lexicon)
@@ -62,9 +72,17 @@ class Guards:
         tagged = any(token.tag or token.pos or token.has_dep() for token in span)
         return not (
             (tagged and new.text.count(" ") + 1 != len(span))
+            or (self._item.tokens and " " in new.text)
+            or _FORMULA.search(new.text)
             or (prose_text(span).islower() and not new.text.islower())  # a name
             or self._states_a_fact(span, new.text)
         )
+
+    def _is_in_one_token(self, start: int, end: int) -> bool:
+        if not (tokens := self._item.tokens):
+            return True
+        after = bisect_right(tokens, start, key=lambda token: token[0])
+        return after > 0 and end <= tokens[after - 1][1]
 
     def _states_a_fact(self, place: Span, text: str) -> bool:
         """Whether, in that place, it has a negation, a quantity or a word for a group of people."""

@@ -10,22 +10,25 @@ from ..text.markup import WORD
 
 
 def label_key(label: Any) -> Hashable:
-    """Several labels, as a list or as a Doc's cats, count together as one."""
+    """Several labels, as a list or as a Doc's cats, count together as one. None is no label."""
     if hasattr(label, "tolist"):  # numpy's and torch's values
         label = label.tolist()
     if isinstance(label, Mapping):
+        if not label:
+            return None
         if all(isinstance(value, int | float) for value in label.values()):
             label = {name for name, value in label.items() if value >= 0.5}
         else:
             label = list(label.items())
     if isinstance(label, str):
-        return label.strip()
+        return label.strip() or None
     if isinstance(label, set | frozenset | list | tuple):
         keys = tuple(map(label_key, label))
         # In a row of zeros and ones, the order is the meaning.
         is_row = isinstance(label, list | tuple) and all(isinstance(k, int | float) for k in keys)
         return keys if is_row else frozenset(keys)
-    return None if label != label else label
+    # NaN is not itself, and pandas' NA does not say.
+    return label if (label == label) is True else None
 
 
 class LabelledWords:
@@ -35,9 +38,9 @@ class LabelledWords:
         self._language = language
         self._counts: dict[tuple[str, bool], Counter[Hashable]] = defaultdict(Counter)
         for text, label in examples:
-            key = label_key(label)
-            for word in self._words(text):
-                self._counts[word][key] += 1
+            if (key := label_key(label)) is not None:
+                for word in self._words(text):
+                    self._counts[word][key] += 1
 
     def _words(self, text: str) -> set[tuple[str, bool]]:
         """Each word, with whether it is a lemma."""
@@ -48,6 +51,7 @@ class LabelledWords:
 
     def allows(self, old: str, new: str, label: Any) -> bool:
         """Whether no word that `new` brings in is found mostly under other labels."""
-        key = label_key(label)
+        if (key := label_key(label)) is None:
+            return True
         found = (self._counts.get(word) for word in self._words(new) - self._words(old))
         return all(2 * counts[key] >= counts.total() for counts in found if counts)

@@ -12,7 +12,6 @@ class Reason(StrEnum):
     guarded = "the words that have substitutes must stay"
     other_labels = "the substitutes are found mostly under other labels"
     repeated = "they would repeat another text"
-    formula = "a spreadsheet would take the text for a formula"
 
 
 class Summary:

@@ -3,10 +3,9 @@ from enum import StrEnum
 from pathlib import Path
 from typing import Annotated
 
-import typer
 from typer import Argument, Option
 
-from .options import PipelineOptions
+from .options import PipelineOptions, fail_for_bad_records, resumable
 
 
 class Shards(StrEnum):
@@ -39,7 +38,7 @@ def annotate(
     source = Source(input, format, text_field, encoding)
     if not ray and (shard_format or shard_size):
         raise ValueError("--shard-format and --shard-size need --ray. Add it, or leave them out.")
-    try:
+    with resumable(output, overwrite):
         if ray:
             from ..corpus.cluster import annotate_on_ray
 
@@ -56,10 +55,4 @@ def annotate(
             from ..corpus.annotate import annotate as run
 
             bad = run(options.load(), source, output, n_process=n_process or 1, overwrite=overwrite)
-    except KeyboardInterrupt:
-        advice = f" Run it again{' without --overwrite' * overwrite} to resume."
-        typer.echo(f"Stopped.{advice * (str(output) != '-')}", err=True)
-        raise typer.Exit(130) from None
-    if bad:
-        typer.echo(f"Left out: {bad:,} bad record{'s' * (bad > 1)}. The rest is written.", err=True)
-        raise typer.Exit(1)
+    fail_for_bad_records(bad)

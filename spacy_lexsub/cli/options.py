@@ -3,7 +3,8 @@
 import functools
 import inspect
 import json
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Iterator, Mapping
+from contextlib import contextmanager
 from dataclasses import dataclass
 from enum import StrEnum
 from pathlib import Path
@@ -111,6 +112,23 @@ def command(function: Callable[..., None]) -> Callable[..., None]:
     run.__signature__ = inspect.Signature(list(parameters.values()))  # type: ignore[attr-defined]
     run.__annotations__ = {name: each.annotation for name, each in parameters.items()}
     return run
+
+
+@contextmanager
+def resumable(output: Path, overwrite: bool) -> Iterator[None]:
+    """Answer Ctrl-C with how to go on."""
+    try:
+        yield
+    except KeyboardInterrupt:
+        advice = f" Run it again{' without --overwrite' * overwrite} to resume."
+        typer.echo(f"Stopped.{advice * (str(output) != '-')}", err=True)
+        raise typer.Exit(130) from None
+
+
+def fail_for_bad_records(bad: int) -> None:
+    if bad:
+        typer.echo(f"Left out: {bad:,} bad record{'s' * (bad > 1)}. The rest is written.", err=True)
+        raise typer.Exit(1)
 
 
 def report(figures: Mapping[str, Any], output: Path | None) -> None:

@@ -3,7 +3,7 @@
 import re
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from itertools import groupby
-from typing import Any, NamedTuple
+from typing import Any, NamedTuple, TypeVar
 
 from spacy.language import Language
 from spacy.tokens import Doc
@@ -19,6 +19,7 @@ _RECORDS, _CHARACTERS = 32, 20_000  # a batch ends at either
 _DEVICE_TROUBLE = re.compile(r"memory|alloc|\b(cuda|cublas|cudnn|hip|mps)", re.IGNORECASE)
 
 Render = Callable[[Record, Doc], Any]  # what is written for a record
+AnyRecord = TypeVar("AnyRecord", bound=Record)
 
 
 class Outcome(NamedTuple):
@@ -27,9 +28,9 @@ class Outcome(NamedTuple):
     messages: list[tuple[str, str]]
 
 
-def batches(records: Iterable[Record]) -> Iterator[list[Record]]:
+def batches(records: Iterable[AnyRecord]) -> Iterator[list[AnyRecord]]:
     """A run that resumes after one of these goes on with the same batches, so the same scores."""
-    batch: list[Record] = []
+    batch: list[AnyRecord] = []
     characters = 0
     for record in records:
         batch.append(record)

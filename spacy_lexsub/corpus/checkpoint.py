@@ -102,16 +102,24 @@ class Checkpoint:
     """Appends to `output`, or else to a `log` from which the output is made.
 
     If the output is a folder, the caller fills it, and notes in the log what it has put there.
+    A command that must tell its own output from another's gives the progress file its own `ending`.
     """
 
-    def __init__(self, output: Path, log: Path | None = None, *, advice: str = START_AGAIN) -> None:
+    def __init__(
+        self,
+        output: Path,
+        log: Path | None = None,
+        *,
+        advice: str = START_AGAIN,
+        ending: str = "progress",
+    ) -> None:
         self.output, self.log, self._advice = output, log or output, advice
         self._in_folder = self.log.parent == output
         self._product = output if log and not self._in_folder else None
         self.state = (
             output / ".progress"
             if self._in_folder
-            else output.with_name(f".{output.name}.progress")
+            else output.with_name(f".{output.name}.{ending}")
         )
         self.progress, self._written = Progress(""), hashlib.sha256()
         self._held = ExitStack()

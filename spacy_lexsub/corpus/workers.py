@@ -5,9 +5,11 @@ import os
 import signal
 import threading
 from collections import deque
-from collections.abc import Generator, Iterable
+from collections.abc import Callable, Generator, Iterable
 from concurrent.futures import Future, ProcessPoolExecutor
 from concurrent.futures.process import BrokenProcessPool
+from functools import partial
+from typing import Any, TypeVar
 
 import torch
 from spacy.language import Language
@@ -16,7 +18,10 @@ from ..pipelines import suggester_of
 from .batches import Outcome, Render, annotate_batch
 from .records import Record
 
-_nlp: Language  # in a worker
+Batch = TypeVar("Batch")
+Result = TypeVar("Result")
+
+_job: Callable[[Any], Any]  # in a worker
 
 
 def check_processes(nlp: Language, n_process: int) -> None:
@@ -30,16 +35,27 @@ def check_processes(nlp: Language, n_process: int) -> None:
 def outcomes(
     nlp: Language, batches: Iterable[list[Record]], render: Render, n_process: int
 ) -> Generator[tuple[list[Record], Outcome], None, None]:
-    """Each batch with its outcome, in order. Closing this ends the workers."""
+    """Each batch with its annotations."""
+    return spread(partial(_annotate, nlp, render), batches, n_process)
+
+
+def _annotate(nlp: Language, render: Render, batch: list[Record]) -> Outcome:
+    return annotate_batch(nlp, batch, render)
+
+
+def spread(
+    job: Callable[[Batch], Result], batches: Iterable[Batch], n_process: int
+) -> Generator[tuple[Batch, Result], None, None]:
+    """Each batch with its result, in order. Closing this ends the workers."""
     if n_process == 1:
-        yield from ((batch, annotate_batch(nlp, batch, render)) for batch in batches)
+        yield from ((batch, job(batch)) for batch in batches)
         return
     others = multiprocessing.active_children()
-    pool = ProcessPoolExecutor(n_process, initializer=_start, initargs=(nlp,))
-    waiting: deque[tuple[list[Record], Future[Outcome]]] = deque()
+    pool = ProcessPoolExecutor(n_process, initializer=_start, initargs=(job,))
+    waiting: deque[tuple[Batch, Future[Result]]] = deque()
     try:
         for batch in batches:
-            waiting.append((batch, pool.submit(_work, batch, render)))
+            waiting.append((batch, pool.submit(_work, batch)))
             while waiting and (len(waiting) > 2 * n_process or waiting[0][1].done()):
                 yield waiting[0][0], waiting.popleft()[1].result()
         while waiting:
@@ -57,9 +73,9 @@ def outcomes(
         pool.shutdown()
 
 
-def _start(nlp: Language) -> None:
-    global _nlp
-    _nlp = nlp
+def _start(job: Callable[[Any], Any]) -> None:
+    global _job
+    _job = job
     torch.set_num_threads(1)
     signal.signal(signal.SIGINT, signal.SIG_IGN)  # Ctrl-C is the parent's to answer
     threading.Thread(target=_end_with_parent, daemon=True).start()
@@ -71,5 +87,5 @@ def _end_with_parent() -> None:
         os._exit(1)
 
 
-def _work(batch: list[Record], render: Render) -> Outcome:
-    return annotate_batch(_nlp, batch, render)
+def _work(batch: Any) -> Any:
+    return _job(batch)

@@ -1,5 +1,7 @@
 """The changes to a text that one replacement makes, its repairs included."""
 
+from collections.abc import Iterable
+
 from spacy.tokens import Span, Token
 
 from ..lexicon import lexicon_for
@@ -82,3 +84,8 @@ def _possessive(span: Span, edit: Edit, lexicon: Lexicon) -> Edit | None:
         return None
     start = edit.end_char + len(following) - len(after)
     return Edit(start, start + len(found[0]), *found)
+
+
+def moved(offset: int, edits: Iterable[Edit]) -> int:
+    """Where a place in the old text, outside the edits or at an edge of one, is in the new."""
+    return offset + sum(len(e.new) - len(e.old) for e in edits if e.end_char <= offset)

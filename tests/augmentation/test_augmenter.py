@@ -82,7 +82,7 @@ def test_the_rate_and_no_duplicates():
 def test_gold_tokens_are_kept_and_the_encoder_runs_once(tiny_nlp, count_rows):
     pipeline = tiny_nlp()
     doc = Doc(NLP.vocab, ["New York's", "big", "old", "house"], tags=list("ABBC"))
-    augment, rows = augmenter(pipeline, min_score=0, n=2), count_rows(pipeline)
+    augment, rows = augmenter(pipeline, min_score=0, n=2, rate=0.01), count_rows(pipeline)
     first, cost = variants(augment, doc), rows[0]
     second = variants(augment, doc.copy())
     assert rows[0] == cost > 0 and doc.user_data == {}

@@ -1,7 +1,7 @@
 """spaCy's DocBin. It cannot be appended to, so Docs are spooled and gathered at the end."""
 
 import json
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from pathlib import Path
 from typing import IO, Any
 
@@ -48,6 +48,10 @@ def entry(doc: Doc) -> bytes:
         data = as_bytes(doc)
     except (ValueError, TypeError, OverflowError) as error:
         raise ValueError(f"a DocBin cannot hold one of its fields ({error})") from error
+    return framed(data)
+
+
+def framed(data: bytes) -> bytes:
     return len(data).to_bytes(SIZE_BYTES, "little") + data
 
 
@@ -57,8 +61,12 @@ def spooled(spool: IO[bytes]) -> Iterator[bytes]:
 
 
 def gather(spool: Path, output: Path) -> None:
-    docs, vocab = DocBin(store_user_data=True), Vocab()
     with spool.open("rb") as file:
-        for data in spooled(file):
-            docs.add(Doc(vocab).from_bytes(data))
-    docs.to_disk(output)
+        output.write_bytes(joined(spooled(file)))
+
+
+def joined(entries: Iterable[bytes]) -> bytes:
+    """The DocBin of these Docs."""
+    vocab = Vocab()
+    docs = (Doc(vocab).from_bytes(data) for data in entries)
+    return DocBin(store_user_data=True, docs=docs).to_bytes()

@@ -1,8 +1,10 @@
 """CSV and TSV as people save them. What is ambiguous gets a message."""
 
+import csv
+import io
 import re
 from collections import deque
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from itertools import chain, islice
 
 from .cells import Cells, Notify, Splitter, TabSplitter
@@ -11,6 +13,26 @@ from .text import Line, Row
 _DELIMITERS = ",;\t|"
 _LINES_FOR_THE_HEADER = 30
 _LINES_FOR_THE_QUOTING = 1_000
+
+
+class TableRow(dict[str, str]):
+    """A row's cells by their columns' names, and what it takes to write the row back."""
+
+    # Each column's name, with its title as the header has it.
+    titles: dict[str, str]
+    delimiter: str
+    # Whether its quotes, if it has any, are part of its cells.
+    literal: bool
+
+
+def entry(cells: Sequence[str], delimiter: str, *, literal: bool = False) -> bytes:
+    if literal:
+        line = delimiter.join(cells)
+    else:
+        # The csv module quotes only the line breaks that are in its line ending.
+        csv.writer(written := io.StringIO(), delimiter=delimiter).writerow(cells)
+        line = written.getvalue().removesuffix("\r\n")
+    return line.encode("utf-8", "backslashreplace") + b"\n"
 
 
 def same_name(name: str, wanted: str) -> bool:
@@ -30,6 +52,7 @@ def read(lines: Iterator[Line], field: str, usual: str, notify: Notify) -> Itera
     names = [name.strip() or f"column {i}" for i, name in enumerate(titles, 1)]
     if len(set(names)) < len(names):
         raise ValueError(f"two columns have the same name ({', '.join(names)}); rename one")
+    columns = dict(zip(names, titles))
     needed = next(i for i, name in enumerate(names, 1) if same_name(name, field))
 
     rows = Splitter(chain(body, lines), delimiter, header.spaced)
@@ -54,7 +77,10 @@ def read(lines: Iterator[Line], field: str, usual: str, notify: Notify) -> Itera
             )
         else:
             padded = zip(names, cells + [""] * len(names), titles)
-            yield row.number, {name: cell for name, cell, title in padded if title.strip() or cell}
+            found = TableRow((name, cell) for name, cell, title in padded if title.strip() or cell)
+            found.titles, found.delimiter = columns, delimiter
+            found.literal = delimiter == "\t" and cells == row.lines[0].text.split("\t")
+            yield row.number, found
 
 
 def _find_header(head: list[Line], field: str, usual: str) -> Cells:

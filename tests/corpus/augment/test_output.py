@@ -69,6 +69,17 @@ def test_an_output_that_was_weeded_is_kept(augment, assert_kept, out):
     assert_kept()
 
 
+def test_another_commands_output_is_kept(cli, assert_kept, out, options):
+    cli("annotate", "-", out, *options, stdin="a big house\n")
+    assert_kept()
+
+
+def test_a_variant_names_its_doc_and_stored_substitutes_need_no_model(augment, out):
+    augment("--model", "no/such-model")
+    assert [doc.user_data.get("source_row") for doc in read(out)] == [None, 1, 1]
+    assert read(out)[0][3]._.substitutes == gold()[3]._.substitutes
+
+
 def test_an_output_of_the_first_release_is_known_by_its_docs(augment, assert_kept, out):
     doc = gold()
     variant = replace(doc, {doc[3]: "enormous"})

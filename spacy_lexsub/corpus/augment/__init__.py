@@ -1,0 +1,1 @@
+"""`lexsub augment`: the files that people have, written again with variants."""
