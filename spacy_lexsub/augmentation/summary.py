@@ -24,7 +24,7 @@ class Summary:
         self.items += 1
         self.made += made
         self.without += not made
-        self.missing += {Reason.repeated: repeated}  # type: ignore[arg-type]
+        self.missing += {Reason.repeated: repeated}
         if reason:
             self.missing[reason] += self._n - made - repeated
 

@@ -56,7 +56,7 @@ class Examples:
 
     def digest(self) -> str:
         self.stream.seek(0)
-        return hashlib.file_digest(self.stream, "sha256").hexdigest()  # type: ignore[arg-type]
+        return hashlib.file_digest(self.stream, "sha256").hexdigest()  # type: ignore[call-overload]
 
     def opens_with(self, *marks: bytes) -> bool:
         self.stream.seek(0)

@@ -69,7 +69,9 @@ class Offsets:
         if len(value) > 1 and all(type(each) is int for each in value[:2]):
             named = bool(_HOLDS_SPANS.search(name))
             labelled = len(value) > 2 and isinstance(value[2], str)
-            if (labelled or (named and len(value) == 2)) and self._is_ours(*value[:2], None, named):
+            if (labelled or (named and len(value) == 2)) and self._is_ours(
+                value[0], value[1], None, named
+            ):
                 return type(value)([*self._span(*value[:2]), *value[2:]])
         return type(value)(self._value(name, each) for each in value)
 
@@ -140,7 +142,7 @@ def unpacked(value: Any) -> tuple[Any, Callable[[Any], Any]]:
     if isinstance(value, str) and value.startswith(("[", "{", "(")):
         for read, write in ((json.loads, _as_json), (ast.literal_eval, repr)):
             try:
-                return read(value), write  # type: ignore[operator]
+                return read(value), write
             except (ValueError, SyntaxError, TypeError, RecursionError, MemoryError):
                 continue
     return value, lambda new: new
