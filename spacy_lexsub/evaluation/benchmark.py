@@ -1,5 +1,6 @@
 """Times pipelines beside two baselines. Each runs alone, in a process of its own."""
 
+import gc
 import multiprocessing
 import random
 import statistics
@@ -103,6 +104,7 @@ def time_pipeline(job: Job) -> Figures:
     targets = job.targets(nlp)
     # Single calls come first, so that they find no cache that the corpus has filled.
     calls = [_seconds(lexsub_of(nlp).suggest, span) for span in _some(targets, _SINGLE_CALLS)]
+    gc.collect()  # or the garbage of loading would count against a short run
     inside = _time_forward_passes(suggester.shim.encoder)
     seconds = _seconds(lambda: sum(1 for _ in nlp.pipe(job.texts)))
     outside = {"outside_model_ms": 1000 * (seconds - sum(inside)) / len(targets)}
@@ -153,6 +155,7 @@ def time_fill_mask(job: Job) -> Figures:
     fill(_WARM_UP + mask)
     calls = [_seconds(fill, copy) for copy in _some(copies, _SINGLE_CALLS)]
     copies.sort(key=lambda copy: len(fill.tokenizer.tokenize(copy)))  # type: ignore[union-attr]
+    gc.collect()
     return _figures(len(copies), _seconds(lambda: fill(copies, batch_size=_FILL_MASK_BATCH)), calls)
 
 

@@ -19,6 +19,7 @@ Keyed = tuple[Candidate, tuple[str, str], Sequence[str]]
 class Wording:
     def __init__(self, pieces: Pieces, lexicon: Lexicon) -> None:
         self.lexicon, self._pieces = lexicon, pieces
+        self._respell = lru_cache(_CACHED)(lexicon.respell)
         self._inflected = lru_cache(_CACHED)(self._inflect)
         self._lemma_as = lru_cache(_CACHED)(
             lambda word, pos, tag: lexicon.lemma_as(word, Reading("", pos, tag))
@@ -95,12 +96,13 @@ class Wording:
 
     def spell(self, candidate: Candidate, target: Target) -> Candidate:
         """A candidate in the spelling of the target's text."""
-        lower, respell = candidate.text.lower(), self.lexicon.respell
-        text = respell(lower, target.spelling) or lower
+        (text, lemma, pieces), lower = candidate, candidate.text.lower()
+        respelt = self._respell(lower, target.spelling) or lower
+        headword = self._respell(lemma, target.spelling) or lemma
+        if respelt == lower and headword == lemma:
+            return candidate
         return Candidate(
-            candidate.text if text == lower else recase(text, target.case),
-            respell(candidate.lemma, target.spelling) or candidate.lemma,
-            candidate.pieces,
+            text if respelt == lower else recase(respelt, target.case), headword, pieces
         )
 
     def _candidate(self, text: str, lemma: str, case: str) -> Candidate:
@@ -116,7 +118,7 @@ class Wording:
     def respelt(self, text: str) -> str:
         """Words are scored in one spelling, so that the setting changes only how they look."""
         spellings = self.lexicon.spellings
-        return (self.lexicon.respell(text, spellings[0]) or text) if spellings else text
+        return (self._respell(text, spellings[0]) or text) if spellings else text
 
     def _inflect(self, lemma: str, tag: str | None, case: str) -> Keyed | None:
         lemma = self.respelt(lemma)
