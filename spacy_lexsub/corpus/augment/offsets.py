@@ -22,6 +22,7 @@ _PAIRS = [
 _QUOTES = ("text", "word", "mention", "surface")
 _LABELS = ("label", "labels", "type", "tag", "entity", "entity_group")
 _HOLDS_SPANS = re.compile(r"span|offset|entit|^ents?$|mention", re.IGNORECASE)
+_WHOLE = re.compile(r"[0-9]{1,9}(\.0)?")
 TOKEN_FIELDS = ("tokens", "words")
 
 
@@ -66,13 +67,13 @@ class Offsets:
             return found | self._answers(value) | self._object(value)
         if not isinstance(value, list | tuple):
             return value
-        if len(value) > 1 and all(type(each) is int for each in value[:2]):
+        if len(value) > 1 and all(map(_is_whole, value[:2])):
             named = bool(_HOLDS_SPANS.search(name))
-            labelled = len(value) > 2 and isinstance(value[2], str)
-            if (labelled or (named and len(value) == 2)) and self._is_ours(
-                value[0], value[1], None, named
-            ):
-                return type(value)([*self._span(*value[:2]), *value[2:]])
+            labelled = len(value) > 2 and isinstance(value[2], str) and not _is_whole(value[2])
+            old = _whole(value[0]), _whole(value[1])
+            if (labelled or (named and len(value) == 2)) and self._is_ours(*old, None, named):
+                new = map(_like, value, self._span(*old))
+                return type(value)([*new, *value[2:]])
         return type(value)(self._value(name, each) for each in value)
 
     def _object(self, value: dict) -> dict:
@@ -115,7 +116,7 @@ class Offsets:
     def _moved_pair(self, value: dict, names: tuple[str, str]) -> dict:
         old = _numbers(value, names)
         both = zip(names, old, self._span(*old))
-        return {name: type(value[name])(new) for name, was, new in both if new != was}
+        return {name: _like(value[name], new) for name, was, new in both if new != was}
 
     def _span(self, start: int, end: int) -> Range:
         if self._edits is None:
@@ -125,16 +126,28 @@ class Offsets:
 
 def _pair_in(value: dict) -> tuple[str, str] | None:
     """The names of a start and an end that are whole numbers."""
-    whole = {
-        str(name).lower(): name
-        for name, each in value.items()
-        if type(each) is int or (isinstance(each, str) and re.fullmatch(r"[0-9]{1,9}", each))
-    }
+    whole = {str(name).lower(): name for name, each in value.items() if _is_whole(each)}
     return next(((whole[a], whole[b]) for a, b in _PAIRS if a in whole and b in whole), None)
 
 
+def _is_whole(value: Any) -> bool:
+    """A table's numbers are text, and pandas writes 12 as 12.0 in a column with gaps."""
+    return isinstance(value, int | float | str) and bool(_WHOLE.fullmatch(str(value)))
+
+
+def _like(old: Any, new: int) -> Any:
+    """The number, written as the old one was."""
+    return (
+        str(old).replace(str(_whole(old)), str(new), 1) if isinstance(old, str) else type(old)(new)
+    )
+
+
+def _whole(value: Any) -> int:
+    return int(float(value))
+
+
 def _numbers(value: dict, names: tuple[str, str]) -> Range:
-    return int(value[names[0]]), int(value[names[1]])
+    return _whole(value[names[0]]), _whole(value[names[1]])
 
 
 def unpacked(value: Any) -> tuple[Any, Callable[[Any], Any]]:

@@ -53,6 +53,8 @@ def survey(examples: Examples, augmenter: Augmenter, format_: str) -> Survey:
     if first_bad and not found.texts:
         tell(first_bad[0].place, first_bad[0].problem)
         raise ValueError(f"No record of {examples.name} can be read. Nothing is written.")
+    if not found.texts and examples.format != "docbin":
+        raise ValueError(f"{examples.name} has no records. Nothing is written.")
     if names := sorted(label_fields - {""}):
         print(f"The labels are those in {' or '.join(map(repr, names))}.", file=sys.stderr)
     elif examples.label_field and found.texts:

@@ -111,6 +111,8 @@ def test_no_variant_repeats_a_text(augment):
         lambda a, b: {"answers": {"answer_start": [a], "text": ["house"]}},
         lambda a, b: {"answers": [{"answer_start": a, "text": "house"}]},
         lambda a, b: {"start": str(a), "end": str(b), "word": "house"},
+        lambda a, b: {"spans": [{"start": float(a), "end": float(b)}]},
+        lambda a, b: {"spans": [[f"{a}.0", str(b), "X"]]},
         lambda a, b: {"start_char": a, "end_char": b},
         lambda a, b: {"cell": f'[{{"start": {a}, "end": {b}}}]'},
         lambda a, b: {"cell": f"[({a}, {b}, 'X')]"},
@@ -201,4 +203,5 @@ def test_a_bad_record_is_reported_once_by_its_line(augment, name, content, messa
 def test_a_file_with_no_good_record_replaces_nothing(augment):
     before = augment("a.jsonl", '{"text": "house"}')
     assert augment("a.jsonl", '{"body": "house"}', code=1) == before
+    assert augment("a.jsonl", "", code=1) == before and "has no records" in augment.errors
     assert augment("a.csv", "body\nhouse", code=1) is None and "--text-field" in augment.errors
