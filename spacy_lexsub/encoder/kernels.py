@@ -1,5 +1,7 @@
 """Faster linear layers for a CPU. They share the model's weights, so it saves as it was."""
 
+import warnings
+
 import torch
 from torch import Tensor, nn
 
@@ -11,6 +13,8 @@ DTYPES = {
     "int8": torch.float32,
 }
 _LARGEST_INT = 127
+# float32 holds any sum of this many products of such integers exactly.
+_EXACT_TERMS = 2**24 // _LARGEST_INT**2
 
 
 class OneDnnLinear(nn.Module):
@@ -32,13 +36,34 @@ class Int8Linear(nn.Module):
         self.weight, self.bias = weight, bias
         integers, scales = _quantised(weight)
         self._integers, self._scales = integers.T, scales.T
+        self._product = _integer_product if has_int8_kernel() else _float_product
 
     def forward(self, rows: Tensor) -> Tensor:
         integers, scales = _quantised(rows.flatten(0, -2))
-        # Private, but torchao's public layer, which calls it too, is far slower without a compiler.
-        output = torch._int_mm(integers, self._integers).float().mul_(scales).mul_(self._scales)
+        output = self._product(integers, self._integers).float().mul_(scales).mul_(self._scales)
         output = output if self.bias is None else output.add_(self.bias)
         return output.unflatten(0, rows.shape[:-1])
+
+
+def _integer_product(left: Tensor, right: Tensor) -> Tensor:
+    # Private, but torchao's public layer, which calls it too, is far slower without a compiler.
+    return torch._int_mm(left, right)
+
+
+def _float_product(left: Tensor, right: Tensor) -> Tensor:
+    """The same integers as torch's kernel gives, at the speed of float32."""
+    parts = zip(left.split(_EXACT_TERMS, 1), right.split(_EXACT_TERMS))
+    return torch.stack([(a.float() @ b.float()).int() for a, b in parts]).sum(0)
+
+
+def has_int8_kernel() -> bool:
+    """Without oneDNN and AVX-512 VNNI, torch runs a loop that is 16 times slower than float32."""
+    onednn = torch.backends.mkldnn.is_available() and torch.backends.mkldnn.enabled
+    if not (onednn and torch.cpu.get_capabilities().get("avx512_vnni")):
+        return False
+    # If ONEDNN_MAX_CPU_ISA holds it to older instructions, its sums overflow without a sign.
+    largest = torch.full((32, 64), _LARGEST_INT, dtype=torch.int8)
+    return bool((_integer_product(largest, largest.T) == 64 * _LARGEST_INT**2).all())
 
 
 def _quantised(rows: Tensor) -> tuple[Tensor, Tensor]:
@@ -60,6 +85,12 @@ def linear(weight: Tensor, bias: Tensor | None, dtype: str) -> nn.Module | None:
 
 def speed_up(model: nn.Module, dtype: str) -> None:
     """Swap a model's linear layers, in place."""
+    if dtype == "int8" and not has_int8_kernel():
+        warnings.warn(
+            "model.dtype int8 is fast only on a CPU with AVX-512 VNNI. Here it gives the same "
+            "scores, but float32 is faster.",
+            stacklevel=2,
+        )
     for parent in list(model.modules()):
         for name, child in list(parent.named_children()):
             if type(child) is nn.Linear and (faster := linear(child.weight, child.bias, dtype)):

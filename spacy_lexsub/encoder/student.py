@@ -149,8 +149,7 @@ class Student:
 
 def _default_dtype(device: torch.device) -> str:
     """The weights are stored in int8, so it loses little, but only some processors gain by it."""
-    fast = device.type == "cpu" and torch.cpu.get_capabilities().get("avx512_vnni")
-    return "int8" if fast else "float32"
+    return "int8" if device.type == "cpu" and kernels.has_int8_kernel() else "float32"
 
 
 def _find(entries: Entries, owners: Tensor, rows: Tensor, size: int) -> tuple[Tensor, Tensor]:

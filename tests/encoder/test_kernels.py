@@ -1,9 +1,11 @@
+import os
+
 import pytest
 import spacy
 import torch
 
-from spacy_lexsub.encoder.kernels import Int8Linear, linear
-from tests.helpers import assert_same_docs
+from spacy_lexsub.encoder.kernels import Int8Linear, has_int8_kernel, linear, speed_up
+from tests.helpers import assert_same_docs, python
 
 TEXTS = ["She bought a large house.", "The old man took a very big box to the city. " * 3, "Help"]
 
@@ -27,6 +29,34 @@ def test_torchs_private_integer_product_is_exact(rows):
     left[:, ::3], right[1] = -127, 127
     product = torch._int_mm(left.to(torch.int8), right.to(torch.int8).T)
     assert product.tolist() == (left @ right.T).tolist()
+
+
+@pytest.mark.parametrize("lacking", ["vnni", "onednn"])
+def test_int8_is_the_same_without_torchs_fast_kernel(monkeypatch, lacking):
+    generator = torch.Generator().manual_seed(0)
+    # Sums this large are past what float32 holds exactly.
+    rows = 1 - torch.rand(5, 4096, generator=generator) / 10
+    model = torch.nn.Sequential(torch.nn.Linear(4096, 5, bias=False)).requires_grad_(False)
+    model[0].weight.copy_(rows)
+    expected = Int8Linear(rows, None)(rows)
+    if lacking == "vnni":
+        monkeypatch.setattr(torch.cpu, "get_capabilities", lambda: {"architecture": "arm64"})
+    else:
+        monkeypatch.setattr(torch.backends.mkldnn, "enabled", False)
+    monkeypatch.delattr(torch, "_int_mm")
+    with pytest.warns(UserWarning, match="float32 is faster"):
+        speed_up(model, "int8")
+    assert torch.equal(model(rows), expected) and not has_int8_kernel()
+
+
+def test_int8_does_not_overflow_when_onednn_is_held_to_avx2():
+    script = """
+import torch
+from spacy_lexsub.encoder.kernels import Int8Linear
+ones = torch.ones(40, 768)
+print(round(Int8Linear(ones, None)(ones).min().item()))
+"""
+    assert python("-c", script, env=os.environ | {"ONEDNN_MAX_CPU_ISA": "AVX2"}).strip() == "768"
 
 
 def test_no_row_affects_another(parts):
