@@ -7,12 +7,16 @@ from pathlib import Path
 from typing import Any
 
 import torch
-from transformers import AutoModelForMaskedLM, AutoTokenizer
+from transformers import AutoModel, AutoModelForMaskedLM, AutoTokenizer
 from transformers.utils import logging
 
 from .kernels import DTYPES
 
 _EXAMPLE = "such as 'google-bert/bert-base-uncased'"
+BASE_ADVICE = (
+    "Set --base to a BERT with safetensors weights, such as "
+    "'sentence-transformers/all-MiniLM-L6-v2'."
+)
 _NO_CONVERSION = "DISABLE_SAFETENSORS_CONVERSION"
 
 
@@ -65,7 +69,7 @@ def load_pretrained(
 
 
 def _load(name: str, dtype: str, kind: Any, **source: Any) -> tuple[Any, Any]:
-    masked = kind is AutoModelForMaskedLM
+    masked, base = kind is AutoModelForMaskedLM, kind is AutoModel
     try:
         # Building a model may draw from torch's global generator.
         with torch.random.fork_rng(devices=[]), _without_conversion():
@@ -86,10 +90,16 @@ def _load(name: str, dtype: str, kind: Any, **source: Any) -> tuple[Any, Any]:
                 "Set model.name to a folder or to a masked LM with safetensors weights on the "
                 f"Hugging Face hub, {_EXAMPLE}. The first use of a hub model needs the network."
             )
+        elif base:
+            fix = BASE_ADVICE
         else:
             fix = "Its first use needs the network; set verify to false to do without it."
         raise OSError(f"Could not load the model {name!r}. {fix} Cause: {_cause(error)}") from error
-    if missing := sorted(report["missing_keys"]):
+    # A student takes no pooler from its base, and a masked LM's checkpoint has none.
+    missing = sorted(key for key in report["missing_keys"] if not key.startswith("pooler."))
+    if missing and base:
+        raise ValueError(f"The checkpoint {name!r} lacks weights ({missing[0]}). {BASE_ADVICE}")
+    if missing:
         raise ValueError(
             f"The checkpoint {name!r} has no masked-LM head, or lacks other weights "
             f"({missing[0]}), so its output would be random. Set model.name to a masked LM, "

@@ -11,7 +11,7 @@ from torch import Tensor
 from torch.nn.functional import cross_entropy, linear, smooth_l1_loss
 from tqdm import tqdm
 
-from ..corpus.checkpoint import START_AGAIN, atomically
+from ..corpus.checkpoint import START_AGAIN, atomically, locked
 from ..encoder import student_files
 from ..encoder.pieces import Pieces
 from ..encoder.student_network import Network, add_tables, mean_states
@@ -55,7 +55,12 @@ def distil(
     labels: Labels, output: Path, recipe: Recipe, *, overwrite: bool = False
 ) -> dict[str, float]:
     """Write a student to a folder. Returns figures about its training."""
-    check_output(output, overwrite=overwrite)
+    with locked(output):
+        check_output(output, overwrite=overwrite)
+        return _distil(labels, output, recipe, overwrite)
+
+
+def _distil(labels: Labels, output: Path, recipe: Recipe, overwrite: bool) -> dict[str, float]:
     lessons = count(labels)
     sizes = [len(each.lemmas) for each in lessons.counts]
     with torch.random.fork_rng(devices=[]):

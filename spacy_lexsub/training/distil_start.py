@@ -6,9 +6,9 @@ from typing import Any
 import torch
 from torch import Tensor
 from torch.nn.functional import embedding_bag, normalize
-from transformers import AutoModel, AutoTokenizer
+from transformers import AutoModel
 
-from ..encoder.loading import quietly
+from ..encoder.loading import BASE_ADVICE, load_pretrained
 from ..encoder.pieces import Pieces
 from ..encoder.student_network import Body, Network, Shape, mean_states
 from .distil_tables import Counts
@@ -26,16 +26,9 @@ _PARTS = {
 
 def load_base(name: str) -> tuple[Any, Any]:
     """The pretrained encoder and its tokenizer."""
-    fix = "Set --base to a BERT, such as 'sentence-transformers/all-MiniLM-L6-v2'."
-    try:
-        with quietly():
-            model = AutoModel.from_pretrained(name, dtype=torch.float32, use_safetensors=True)
-            tokenizer = AutoTokenizer.from_pretrained(name)
-    except Exception as error:  # the hub, safetensors and json each raise their own
-        cause = str(error).strip().partition("\n")[0]
-        raise OSError(f"Could not load the model {name!r}. {fix} Cause: {cause}") from error
+    model, tokenizer = load_pretrained(name, None, "float32", AutoModel)
     if model.config.model_type != "bert" or model.config.hidden_act != "gelu":
-        raise ValueError(f"The model {name!r} does not have BERT's architecture. {fix}")
+        raise ValueError(f"The model {name!r} does not have BERT's architecture. {BASE_ADVICE}")
     return model, tokenizer
 
 

@@ -1,9 +1,15 @@
 import json
+import os
+import shutil
+from pathlib import Path
 
 import numpy as np
 import pytest
+import safetensors.torch
 import torch
+import transformers
 
+from spacy_lexsub.corpus.checkpoint import locked
 from spacy_lexsub.encoder.pieces import Pieces
 from spacy_lexsub.encoder.student_files import CONFIG, WEIGHTS
 from spacy_lexsub.encoder.student_network import strength_of
@@ -145,3 +151,35 @@ def test_what_cannot_be_trained_is_refused(tmp_path, cli, tiny_model):
         ((labels, output, "--base", tiny_model(), "--frozen-layers", 9), "5 layers"),
     ]:
         assert message in cli("distil", *arguments, code=1).output
+
+
+def test_two_runs_do_not_share_a_folder(tmp_path, tiny_model):
+    with locked(tmp_path / "student"), pytest.raises(BlockingIOError, match="Another run"):
+        distil(labels_in(tmp_path), tmp_path / "student", Recipe(tiny_model()))
+
+
+def test_a_base_that_would_be_partly_random_is_refused(tmp_path, tiny_model):
+    no_tokenizer, no_layer = (Path(shutil.copytree(tiny_model(), tmp_path / n)) for n in "ab")
+    for path in no_tokenizer.glob("tokenizer*"):
+        path.unlink()
+    with pytest.raises(ValueError, match="no usable tokenizer"):
+        load_base(str(no_tokenizer))
+    weights = safetensors.torch.load((no_layer / "model.safetensors").read_bytes())
+    kept = {name: each for name, each in weights.items() if ".layer.4." not in name}
+    safetensors.torch.save_file(kept, no_layer / "model.safetensors")
+    with pytest.raises(ValueError, match=r"lacks weights \(encoder.layer.4.* Set --base"):
+        load_base(str(no_layer))
+
+
+def test_a_base_brings_no_remote_code_and_is_not_sent_for_conversion(monkeypatch):
+    asked = set()
+
+    def refuse(name, trust_remote_code=None, **options):
+        asked.add((trust_remote_code, os.environ.get("DISABLE_SAFETENSORS_CONVERSION")))
+        raise OSError("It has no safetensors.")
+
+    monkeypatch.delenv("DISABLE_SAFETENSORS_CONVERSION", raising=False)
+    monkeypatch.setattr(transformers.AutoModel, "from_pretrained", refuse)
+    with pytest.raises(OSError, match="Set --base to a BERT with safetensors"):
+        load_base("someone/old")
+    assert asked == {(False, "1")}
