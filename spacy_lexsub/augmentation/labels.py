@@ -53,5 +53,10 @@ class LabelledWords:
         """Whether no word that `new` brings in is found mostly under other labels."""
         if (key := label_key(label)) is None:
             return True
-        found = (self._counts.get(word) for word in self._words(new) - self._words(old))
-        return all(2 * counts[key] >= counts.total() for counts in found if counts)
+        for word, is_lemma in self._words(new) - self._words(old):
+            counts = self._counts.get((word, is_lemma), Counter())
+            others = [count for each, count in counts.items() if each != key]
+            # Its other inflections count only where they point to one label.
+            if 2 * (max(others, default=0) if is_lemma else sum(others)) > counts.total():
+                return False
+        return True

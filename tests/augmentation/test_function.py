@@ -75,6 +75,10 @@ def test_no_word_comes_from_other_labels(scripted, others, labels, comes):
 
 def test_a_word_of_another_label_is_known_in_any_inflection(scripted):
     assert next(augment(["my house", "two homes"], labels=np.arange(2), pipeline=scripted)) == []
+    spread = augment(
+        ["my house", "two homes", "the homes"], labels="A B C".split(), pipeline=scripted
+    )
+    assert next(spread) == ["my home"]
 
 
 def test_the_summary_says_how_many_and_why(scripted, caplog):
