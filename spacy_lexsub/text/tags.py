@@ -1,7 +1,9 @@
 """Where a text has HTML's or XML's tags, comments and code."""
 
+import re
 from contextlib import suppress
 from html.parser import HTMLParser
+from typing import Any
 
 from .marks import BREAK, HIDDEN, OPAQUE, Mark
 
@@ -11,12 +13,13 @@ _INLINE = frozenset(
 _BLOCKS = frozenset("br hr img input li p td th tr div meta link h1 h2 h3 h4 h5 h6".split())
 _CODE = {"code": OPAQUE, "kbd": OPAQUE, "samp": OPAQUE, "tt": OPAQUE, "var": OPAQUE}
 _CODE |= {"pre": BREAK, "script": BREAK, "style": BREAK, "svg": BREAK, "math": OPAQUE}
+_END_OF_RAW_TEXT = re.compile(r"</(script|style)\s*>", re.IGNORECASE)
 _LONGEST_PLACEHOLDER = 6  # words, as in <insert your name here>
 
 
 def html_marks(text: str) -> list[Mark]:
-    # On one line, the parser's column is an offset.
-    parser = _Tags(text[: text.rfind(">") + 1].replace("\n", " "))
+    # On one line, the parser's column is an offset. It would decode "&#...", and can fail at that.
+    parser = _Tags(text[: text.rfind(">") + 1].replace("\n", " ").replace("&", "+"))
     with suppress(AssertionError):  # how html.parser refuses a malformed "<![" section
         parser.feed(parser.text)
     # A tag that is neither HTML nor ever closed stands for a word: "Dear <customer>".
@@ -34,6 +37,13 @@ class _Tags(HTMLParser):
         self.tags: list[Mark] = []
         self.elements = set(_BLOCKS)
         self._code_starts: dict[str, int] = {}
+        self._last_ends = {end[1].lower(): end.start() for end in _END_OF_RAW_TEXT.finditer(text)}
+
+    def set_cdata_mode(self, elem: str, **options: Any) -> None:
+        # Or no tag would be seen after a <style> that is never closed, nor in some Pythons after
+        # "Dear <title>" or within <iframe> and <textarea>.
+        if self._last_ends.get(elem, -1) > self.getpos()[1]:
+            super().set_cdata_mode(elem, **options)
 
     def _through(self, closer: str) -> tuple[int, int]:
         start = self.getpos()[1]

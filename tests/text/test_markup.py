@@ -98,6 +98,22 @@ def test_odd_prose_is_not_taken_for_code(text):
     assert marked(text) == text
 
 
+@pytest.mark.parametrize("name", "title textarea iframe xmp plaintext script style".split())
+def test_a_placeholder_named_like_a_raw_text_element_hides_no_later_tag(name):
+    text = f"Dear <{name}>, a <strong>big</strong> house"
+    assert marked(text) == f"Dear {OPAQUE * (len(name) + 2)}, a {HIDDEN * 8}big{HIDDEN * 9} house"
+
+
+def test_a_script_is_not_searched_for_tags():
+    script = "<SCRIPT>open('<!-- <a href=')</SCRIPT >"
+    assert marked(f"{script}<b>big</b>") == f"{BREAK * len(script)}{HIDDEN * 3}big{HIDDEN * 4}"
+
+
+def test_a_character_reference_past_pythons_limit_on_digits():
+    reference = f"&#{'9' * 5000};"
+    assert marked(f'<a title="{reference}">{reference} big</a>').endswith(f" big{HIDDEN * 4}")
+
+
 def test_the_encoder_reads_marked_up_prose_as_plain(target_of):
     plain = target_of(NLP("It is a big house."), "big")
     for text in ['<p>It is a <a href="x">big</a> house.</p>', "It is a [big](a.md) **house**."]:
