@@ -49,11 +49,13 @@ def suggest(
 
 
 def _print_table(targets: "list[tuple[Span, list[Substitute]]]", *, fitted: bool) -> None:
+    from ..text.markup import prose_text
+
     def mark(substitute: Substitute) -> str:
         # Only a fitted score is a chance.
         return "?" if fitted and substitute.score < UNSURE_BELOW else ""
 
-    names = [" ".join(span.text.split()) for span, _ in targets]
+    names = [" ".join(prose_text(span).split()) for span, _ in targets]
     width = max(map(len, names))
     for name, (_, found) in zip(names, targets):
         row = ", ".join(f"{each.text} {each.score:.2f}{mark(each)}" for each in found)
@@ -69,8 +71,14 @@ def _print(line: str) -> None:
 
 
 def _occurrences(doc: "Doc", word: str) -> "list[Span]":
-    matches = re.finditer(re.escape(word.strip()), doc.text, re.IGNORECASE)
-    spans = [span for match in matches if (span := doc.char_span(*match.span()))]
+    from ..text.markup import prose_range
+
+    spans = []
+    for match in re.finditer(re.escape(word.strip()), doc.text, re.IGNORECASE):
+        # spaCy may have glued the word to markup.
+        span = doc.char_span(*match.span(), alignment_mode="expand")
+        if span and match.span() in (prose_range(span), (span.start_char, span.end_char)):
+            spans.append(span)
     if not spans:
         raise ValueError(f"{word!r} is not a word of the text. Give it as it is written there.")
     return spans

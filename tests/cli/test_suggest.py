@@ -90,3 +90,13 @@ def test_the_consoles_encoding_changes_nothing(tiny_model, encoding):
 
 def test_input_that_is_not_unicode_is_refused(cli):
     assert "UTF-8" in cli("suggest", "-", stdin="café noir".encode("cp1252"), code=1).stderr
+
+
+def test_a_word_within_markup_is_named_and_asked_for_without_it(cli, tiny_model):
+    command = ("suggest", "A <b>big</b> [house](a.md).", "--model", tiny_model())
+
+    def names(*more):
+        return [line.split()[0] for line in cli(*command, *more).stdout.splitlines()]
+
+    assert names() == ["big", "house"] and names("--word", "house") == ["house"]
+    assert "is not a word of the text" in cli(*command, "--word", "hous", code=1).stderr
