@@ -199,6 +199,18 @@ def test_stored_substitutes_survive_the_cut_into_sentences(tmp_path, cutting):
         list(Corpus(path, augmenter=augmenter(None), **cutting)(NLP))
 
 
+def test_training_takes_the_labels_from_the_configs_corpus(tmp_path):
+    docs = [stored("a big fee", big={"huge": 1, "large": 0.5}), stored("the huge", huge={"x": 0})]
+    docs[0].cats, docs[1].cats = {"A": 1, "B": 0}, {"A": 0, "B": 1}
+    DocBin(docs=docs, store_user_data=True).to_disk(path := tmp_path / "train.spacy")
+    augment = {"@augmenters": "spacy-lexsub.Augmenter.v1", "pipeline": None, "n": 2}
+    nlp = spacy.blank("en")
+    nlp.config["corpora"]["train"] |= {"augmenter": augment}
+    nlp.config["paths"] |= {"train": str(path), "dev": str(path)}
+    (corpus,) = spacy.util.resolve_dot_names(nlp.config.interpolate(), ["corpora.train"])
+    assert [each.text for each in corpus(nlp)] == ["a big fee", "a large fee", "the huge"]
+
+
 @pytest.mark.parametrize("place", ["first", "last"])
 def test_a_pipeline_that_merges_tokens(tiny_nlp, place):
     pipeline = tiny_nlp()

@@ -1,6 +1,7 @@
 """Reads the file that is to be augmented, as often as need be, with its fields as they are."""
 
 import hashlib
+import re
 from collections.abc import Iterator
 from dataclasses import dataclass
 from pathlib import Path
@@ -9,11 +10,14 @@ from typing import IO, Any
 from spacy.tokens import Doc
 from spacy.vocab import Vocab
 
+from ..decoding import decode
 from ..formats import conll, docbin, jsonl, tables, text
 from ..formats.tables import same_name
 from ..records import FORMATS, Record, tell
 
 ENDINGS = FORMATS | dict.fromkeys((".conll", ".conllu", ".iob", ".bio"), "conll")
+_CHOICES = "text, jsonl, csv, tsv, conll or docbin"
+_HEAD_BYTES = 8192
 _LABEL_FIELDS = ("label", "labels", "category", "intent", "class", "cats")
 
 
@@ -33,15 +37,41 @@ class Example(Record):
 
 def format_of(path: Path, stream: IO[bytes], given: str | None) -> str:
     if given not in (None, *ENDINGS.values()):
-        raise ValueError(f"--format is {given!r}. Use text, jsonl, csv, tsv, conll or docbin.")
+        raise ValueError(f"--format is {given!r}. Use {_CHOICES}.")
     stream.seek(0)
-    is_docbin = stream.read(len(docbin.MAGIC)) == docbin.MAGIC
-    if found := given or ("docbin" if is_docbin else ENDINGS.get(path.suffix.lower())):
-        return found
-    raise ValueError(
-        f"{path} does not end in {', '.join(ENDINGS)}. Say what it is with --format: text, jsonl, "
-        "csv, tsv, conll or docbin."
+    head = stream.read(_HEAD_BYTES)
+    found = given or (
+        "docbin" if head.startswith(docbin.MAGIC) else ENDINGS.get(path.suffix.lower())
     )
+    if not found:
+        raise ValueError(
+            f"{path} does not end in {', '.join(ENDINGS)}. Say what it is with --format: {_CHOICES}."
+        )
+    if found == "text" and not given and _has_columns(decode(head, errors="replace")):
+        raise ValueError(
+            f"The lines of {path} seem to hold tags or labels, which would be edited as text. Give "
+            "--format conll, or tsv if it has a header, or text if they are all prose."
+        )
+    return found
+
+
+def _has_columns(head: str) -> bool:
+    """CoNLL files and labelled lines are often named .txt."""
+    lines = [line.strip() for line in head.splitlines() if line.strip()]
+    tagged = sum("\t" in line or bool(re.search(r" (O|[BIESLU]-\S+)$", line)) for line in lines)
+    return tagged > 0.8 * len(lines)
+
+
+def output_format(output: Path, source: Path, source_format: str) -> str:
+    ending = output.suffix.lower()
+    # Where the input's ending is wrong or says nothing, so is the same one of the output.
+    if ending in ("", source.suffix.lower()) or (
+        source_format == "docbin" and ending not in ENDINGS
+    ):
+        return source_format
+    if ending not in ENDINGS:
+        raise ValueError(f"The output {output} must end in one of {', '.join(ENDINGS)}.")
+    return ENDINGS[ending]
 
 
 @dataclass(frozen=True)

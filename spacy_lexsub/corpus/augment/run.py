@@ -26,7 +26,7 @@ from ..formats import docbin
 from ..records import Source, tell
 from ..workers import check_processes, spread
 from . import version1
-from .examples import ENDINGS, Example, Examples, format_of
+from .examples import Example, Examples, format_of, output_format
 from .survey import survey
 from .work import augment_batch
 from .writers import SOURCE_ROW, check_conversion
@@ -68,9 +68,7 @@ def augment_file(
         format_ = format_of(source.path, stream, source.format)
         name = "standard input" if str(source.path) == "-" else str(source.path)
         examples = Examples(name, stream, format_, source.text_field, label_field, source.encoding)
-        # With --format, a name's ending may well be wrong for both files.
-        same = output.suffix.lower() == source.path.suffix.lower()
-        written = format_ if same else ENDINGS.get(output.suffix.lower(), format_)
+        written = output_format(output, source.path, format_)
         check_conversion(format_, written)
         run = _Run(augmenter, examples, written, n_process)
         if str(output) == "-":

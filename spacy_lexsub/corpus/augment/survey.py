@@ -30,7 +30,7 @@ class Survey:
 
 def survey(examples: Examples, augmenter: Augmenter, format_: str) -> Survey:
     """Also teaches the augmenter the labels. Raises a ValueError if there is nothing to work on."""
-    from_excel = bool(examples.encoding) or examples.opens_with(*_MARKS)
+    from_excel = "utf" not in (examples.encoding or "utf").lower() or examples.opens_with(*_MARKS)
     found = Survey(Writer(format_, byte_order_mark=from_excel))
     label_fields: set[str] = set()
     first_bad: list[Example] = []

@@ -58,7 +58,7 @@ def test_any_object_can_be_amended(fields, changes):
 
 def test_a_table_keeps_its_header_delimiter_and_cells(augment):
     table = '\ufeff;Review;sum\r\n007;"a big\ncar; ""new""";=A1\r\n008;no;1,50\r\n'
-    assert augment("a.csv", table, "--text-field", "review") == (
+    assert augment("a.csv", table, "--text-field", "review", "--n-process", 2) == (
         '\ufeff;Review;sum;source_row\n007;"a big\ncar; ""new""";=A1;\n'
         '007;"an enormous\ncar; ""new""";=A1;1\n008;no;1,50;\n'
     )
@@ -82,6 +82,14 @@ def test_one_format_becomes_another_unless_something_would_be_lost(augment):
     assert augment("a.txt", "my house", to="c.jsonl").endswith('"my home", "source_row": 1}\n')
     assert augment("a.jsonl", lines, to="d.txt", code=1) is None
     assert "could lose annotations" in augment.errors
+
+
+def test_a_name_that_misleads(augment):
+    for content in ("a DT O\nbig JJ O\n\nRome NNP B-LOC\n", "big\tmy house\n"):
+        assert augment("a.txt", content, code=1) is None and "--format conll" in augment.errors
+    assert augment("a.txt", "big O", "--format", "conll") == "big O\n\nenormous O\n\n"
+    assert augment("a.csv", "text\nbig", to="b.xlsx", code=1) is None
+    assert "must end in" in augment.errors
 
 
 def test_labels_are_found_or_named(augment):
