@@ -18,7 +18,8 @@ def offered(doc, text):
 
 
 def assert_same(first, second):
-    """Two lists of substitutes: the same words, and scores within 1e-4."""
+    """Two lists of substitutes: the same words, at least one, and scores within 1e-4."""
+    assert first
     assert [(s.text, s.lemma) for s in first] == [(s.text, s.lemma) for s in second]
     assert [s.score for s in first] == pytest.approx([s.score for s in second], abs=1e-4)
 
@@ -27,7 +28,8 @@ def assert_same_docs(first, second):
     assert first.text == second.text
     assert any(each._.substitutes for each in first)
     for one, other in zip(first, second, strict=True):
-        assert_same(one._.substitutes, other._.substitutes)
+        if one._.substitutes or other._.substitutes:
+            assert_same(one._.substitutes, other._.substitutes)
 
 
 def assert_same_records(found, expected):

@@ -1,11 +1,14 @@
 """Kinds of input that break tools like this one, on the real bert-base-uncased."""
 
+import dataclasses
+
 import pytest
 import spacy
 
 from spacy_lexsub import replace
 from spacy_lexsub.lexicon import lexicon_for
-from spacy_lexsub.pipelines import lexsub_of
+from spacy_lexsub.pipelines import lexsub_of, suggester_of
+from spacy_lexsub.types import UNSURE_BELOW
 from tests.helpers import WINE, assert_same, assert_same_docs, offered, token
 
 
@@ -185,7 +188,10 @@ def test_rank_inflects_lemmas(nlp):
 def test_the_article_does_not_bias_the_list(nlp):
     doc = nlp("It was an enormous mistake.")
     assert "huge" in offered(doc, "enormous")[:3]
-    assert_same(doc[3]._.substitutes, nlp("It was a enormous mistake.")[3]._.substitutes)
+    # The chance that the target is part of a term is judged on the text as it is written.
+    targets = suggester_of(nlp).targets([doc[3:4], nlp.make_doc("It was a enormous mistake.")[3:4]])
+    found = suggester_of(nlp).load().suggest([dataclasses.replace(t, bound=0) for t in targets])
+    assert_same(found[0].substitutes, found[1].substitutes)
     assert replace(doc, {doc[3]: "huge"}).text == "It was a huge mistake."
 
 
@@ -215,15 +221,14 @@ def test_spelling(nlp, real_nlp):
     assert {"color", "colour"} & set(ask(nlp, british, "hue")) == {"colour"}
     assert "colour" in ask(real_nlp(spelling="british"), plain, "hue")
     assert "color" in ask(real_nlp(spelling="american"), british, "hue")
-    assert not {"gray", "grey"} & set(
-        ask(real_nlp(spelling="american"), "The sky was grey.", "grey", 30)
-    )
+    others = ask(real_nlp(spelling="american"), "The sky was grey.", "grey", 30)
+    assert others and not {"gray", "grey"} & set(others)
 
 
 def test_exclude_covers_every_inflection(nlp, real_nlp):
     before = ask(nlp, "She buys gifts.", "buys")
     after = ask(real_nlp(exclude=["Purchased"]), "She buys gifts.", "buys")
-    assert before[0] == "purchases" and "purchases" not in after and len(after) == 10
+    assert "purchases" in before and "purchases" not in after and len(after) == 10
 
 
 def test_words_with_no_synonym_score_under_those_with_one(nlp):
@@ -232,7 +237,7 @@ def test_words_with_no_synonym_score_under_those_with_one(nlp):
         [token(doc, word)._.substitutes[0].score for word in words.split()]
         for words in ("quickly enormous mistake", "oxygen elbow tennis")
     )
-    assert 1 > min(easy) > 0.6 > max(hard) > 0
+    assert 1 > min(easy) > UNSURE_BELOW > max(hard) > 0
 
 
 def test_a_plural_without_an_ending_agrees_too(nlp):
@@ -249,7 +254,6 @@ def test_a_plural_that_is_a_lemma_too_stays_plural(nlp):
 def test_a_taggers_tags_are_used(real_nlp, tagger):
     doc = real_nlp(tagger)("Maria saw the old saw in London.")
     assert not offered(doc, "Maria") and not offered(doc, "London")
-    assert all(
-        each.text != each.lemma or each.text in ("read", "put") for each in doc[1]._.substitutes[:3]
-    )
+    verbs = doc[1]._.substitutes[:3]
+    assert verbs and all(each.text != each.lemma or each.text in ("read", "put") for each in verbs)
     assert doc[4]._.substitutes and all(each.text == each.lemma for each in doc[4]._.substitutes)

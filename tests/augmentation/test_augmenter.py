@@ -44,8 +44,8 @@ def test_missing_labels_stay_missing(nlp):
 
 
 def test_no_name_slips_in_and_no_negation_changes(nlp):
-    for each in variants(augmenter(nlp, n=30, min_score=0), NLP("They left the city.")):
-        assert each.text[1:].islower()
+    found = variants(augmenter(nlp, n=30, min_score=0), NLP("They left the city."))
+    assert len(found) > 1 and all(each.text[1:].islower() for each in found)
     doc = stored(
         "never often",
         never={"always": 1},

@@ -195,6 +195,14 @@ def test_a_model_is_known_by_its_weights(cli, tiny_model, tmp_path):
     assert "another model" in cli(*command, copy, code=1).stderr
 
 
+def test_a_ranker_is_known_by_its_content(tiny_nlp, tmp_path):
+    rankers = ROOT / "tests/frozen/v1/rankers"
+    first = describe(tiny_nlp(ranker=str(rankers / "general.json")))
+    for name, same in (("general.json", True), ("no-lexicon.json", False)):
+        copy = shutil.copy(rankers / name, tmp_path / "mine.json")
+        assert (describe(tiny_nlp(ranker=str(copy))) == first) is same
+
+
 def test_other_components_are_known_by_their_content(tiny_nlp):
     nlp = tiny_nlp()
     ruler, sentencizer = nlp.add_pipe("entity_ruler"), nlp.add_pipe("sentencizer")

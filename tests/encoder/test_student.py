@@ -46,6 +46,13 @@ def test_the_body_is_the_bert_that_it_was_made_from(tiny_model, training):
         assert torch.allclose(found, torch.cat([each[depth][0] for each in plain]), atol=1e-4)
 
 
+def test_a_state_is_the_mean_of_the_targets_own_pieces(student):
+    windows = [Window((2, 70, 80, 90, 100, 3), ()), Window((2, 110, 3), ())]
+    found = student.states(student.encode(windows), [0], [Target(windows[0], 2, 4, "")])
+    plain = torch.cat(student.model.body([windows[0].ids]), 1)[2:4].mean(0)
+    assert torch.allclose(found[0], plain, atol=1e-4)
+
+
 def test_it_learns_what_only_the_sentence_tells(student):
     found = states(student, "the wine is strong", "the man is strong")
     opinion = student.consider(found, ADJ, ["strong"] * 2, 1)

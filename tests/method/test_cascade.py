@@ -58,6 +58,16 @@ def test_excluding_the_whole_pool_draws_from_the_rest_of_the_vocabulary(nlp):
     assert_same(found, lexsub.rank(target, [each.text for each in found]))
 
 
+def test_a_wider_draw_for_one_target_leaves_the_others_alone(tiny_nlp):
+    nlp = tiny_nlp(preset="fast")
+    doc, suggest = nlp.make_doc(TEXT), suggester_of(nlp).suggest
+    spans, cascade = [doc[2:3], doc[6:7]], suggester_of(nlp).load()
+    ((_, batch),) = cascade.batches(list(suggester_of(nlp).targets(spans[1:])))
+    pool = [word.lemma for word in cascade.proposer.propose(batch, 1).words]
+    for span, together in zip(spans, suggest(spans, exclude=pool), strict=True):
+        assert_same(together, next(suggest([span], exclude=pool)))
+
+
 def test_each_option_overrides_its_setting_for_one_call(tiny_nlp):
     free = tiny_nlp()
     target = free.make_doc(TEXT)[6]

@@ -7,9 +7,12 @@ import transformers
 
 from spacy_lexsub.encoder.entailment import EntailmentModel
 from spacy_lexsub.lexicon import lexicon_for
+from spacy_lexsub.method.batch import Batch, Candidate
 from spacy_lexsub.method.features.entailment import Entailment
 from spacy_lexsub.method.features.fluency import Fluency, Frame
+from spacy_lexsub.method.features.lexical import Collocation
 from spacy_lexsub.pipelines import suggester_of
+from tests.lexicon.slots import slot_of
 from tests.reference import Reference
 
 WORDS = "the old man took big box to city".split()
@@ -24,16 +27,22 @@ def batch_of(nlp, text, k, word):
     return batch.taking(np.array([[column]]), np.array([[True]]))
 
 
-@torch.inference_mode()
-@pytest.mark.parametrize("k", [1, 4])
-def test_the_frame_over_every_word_is_that_of_whole_passes(tiny_nlp, tiny_model, k):
-    nlp, reference = tiny_nlp(), Reference(tiny_model())
-    batch = batch_of(nlp, " ".join(WORDS), k, "small")
+def with_whole_passes(nlp):
+    """The backend, which from now on makes each prediction as the reference does."""
     backend = suggester_of(nlp).load().backend
     predict = backend.predict
     backend.predict = lambda sentences, probes: predict(
         sentences, [probe._replace(exact=True) for probe in probes]
     )
+    return backend
+
+
+@torch.inference_mode()
+@pytest.mark.parametrize("k", [1, 4])
+def test_the_frame_over_every_word_is_that_of_whole_passes(tiny_nlp, tiny_model, k):
+    nlp, reference = tiny_nlp(), Reference(tiny_model())
+    batch = batch_of(nlp, " ".join(WORDS), k, "small")
+    backend = with_whole_passes(nlp)
 
     def chances(*masked):
         ids = reference.sequence(WORDS)[0]
@@ -46,6 +55,23 @@ def test_the_frame_over_every_word_is_that_of_whole_passes(tiny_nlp, tiny_model,
     changes = [new - own for new, own in (alone, left, right)]
     expected = [*changes, min(0, *changes[1:]), alone[1], left[1], right[1]]
     assert Frame(backend)(batch)[0] == pytest.approx(expected, abs=1e-3)
+
+
+@torch.inference_mode()
+def test_fluency_compares_the_two_words_in_a_masked_place(tiny_nlp, tiny_model):
+    nlp, reference = tiny_nlp(), Reference(tiny_model())
+    with_whole_passes(nlp)
+    new, own = (reference.proposal(WORDS, 4, word, keep=None) for word in ("small", "big"))
+    found = Fluency()(batch_of(nlp, " ".join(WORDS), 4, "small"))[0]
+    assert found == pytest.approx([new - own, own, 0], abs=1e-3)
+
+
+def test_collocation_reads_a_passive_by_its_participle():
+    english, slot = lexicon_for("en"), slot_of("It is [linked/VBN] to diet.")
+    batch = Batch([], list, [], [slot]).holding([[Candidate("Related", "relate", ())]], [1], None)
+    expected = english.frame_signals("related", "relate", slot)
+    assert expected != english.frame_signals("relate", "relate", slot)
+    assert Collocation(english)(batch)[0] == pytest.approx(expected, abs=1e-5)
 
 
 @torch.inference_mode()

@@ -98,6 +98,21 @@ def test_rank_scores_any_word_and_agrees_with_suggest(instant):
     assert lexsub.explain(target)[0]["student_knows"] == 1
 
 
+def test_words_outside_the_pool_change_no_score(instant):
+    suggester, span = suggester_of(instant), instant.make_doc("It is a big house.")[3:4]
+    (found,) = suggester.shortlists([span], suggester.settings.request(top_k=60))
+    words = [each.text for each in found.substitutes]
+    for word in words[:5]:
+        (alone,) = suggester.rank([span], [[word]], inflect=False)
+        assert alone.features[0] == pytest.approx(found.features[words.index(word)], abs=1e-4)
+
+
+def test_only_a_word_that_was_seldom_taught_gets_the_lexicons_neighbours(own):
+    nlp = make(model=own)
+    assert set(words(nlp, "the old *house*", 10)) == {"home", "dwelling"}
+    assert "automobile" in words(nlp, "the old *car*", 10)
+
+
 def test_nonsense_ranks_below_a_word_that_was_not_proposed(instant):
     target = token(instant, "He *died* last year.")
     ranked = instant.get_pipe("lexsub").rank(target, ["flurble", "kicked the bucket"])

@@ -5,6 +5,8 @@ import pytest
 import spacy
 
 from spacy_lexsub.lexicon import lexicon_for
+from spacy_lexsub.method.batch import Batch, Candidate
+from spacy_lexsub.method.cascade import Stage
 from spacy_lexsub.method.level import Level, priorities
 from spacy_lexsub.method.proposers.pool import PoolProposer
 from tests.helpers import assert_same, token
@@ -48,6 +50,15 @@ def test_no_ease_lifts_an_unfit_word_over_a_good_one():
     found = priorities(scores, bonuses, np.array([0, 0, 0, 1, 1]))
     assert found[2] > found[0] > found[1]
     assert found[4] > found[3]
+
+
+def test_a_word_that_will_be_refused_sets_no_other_back():
+    words = [Candidate(text, text, ()) for text in ("harder", "simpler", "simplest")]
+    batch = Batch([], list, []).holding([words], [3], None)
+    batch = batch.with_signals(["ease_overall"], np.array([-1, 1, 9]))
+    scored = Stage("", [], lambda each: each.with_scores(np.array([0.9, 0.3, 0.1])), 3)
+    (stage,) = Level("simpler", {"ease_overall": 1}).leading([scored], ENGLISH)
+    assert stage.scorer(batch).best(1).words == [words[2]]
 
 
 @pytest.mark.parametrize(("level", "sign"), [("simpler", 1), ("harder", -1)])

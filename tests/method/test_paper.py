@@ -27,7 +27,8 @@ def check_against_reference(nlp, reference, words, k, proposer="dropout", depth=
         proposal = reference.proposal(words, k, each.text, keep[proposer])
         validation = reference.validation(words, k, each.text, depth)
         assert each.score == pytest.approx(validation + 0.01 * proposal, abs=1e-4)
-    for row in lexsub_of(nlp).explain(doc[k])[:2]:
+    first, second, *_ = lexsub_of(nlp).explain(doc[k])
+    for row in (first, second):
         assert row["proposal"] == pytest.approx(
             reference.proposal(words, k, row["text"], keep[proposer]), abs=1e-4
         )

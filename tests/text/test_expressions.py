@@ -82,8 +82,8 @@ def test_other_languages_know_no_expressions(target_of):
 
 
 def test_the_shipped_files_are_well_formed():
-    for weights in read_weights().values():
-        assert list(weights) == ["bias", *SIGNALS]
+    for kind in ("tagged", "untagged"):
+        assert list(read_weights()[kind]) == ["bias", *SIGNALS]
     sections = read_sections()
     del sections["given names"]
     phrases = [phrase for entries in sections.values() for phrase in entries]

@@ -46,6 +46,7 @@ def test_any_text_is_unchanged_and_each_target_has_its_own_pieces(any_tokenizer,
     doc, suggester = any_tokenizer(text), suggester_of(any_tokenizer)
     assert doc.text == text
     assert [t.text for t in doc] == [t.text for t in any_tokenizer.make_doc(text)]
+    assert not text.startswith("big ") or doc[0]._.substitutes
     for token in doc:
         if token._.substitutes:
             target, pieces = (
