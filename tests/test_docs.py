@@ -15,7 +15,8 @@ PAGES = [ROOT / "README.md", *sorted((ROOT / "docs").glob("*.md"))]
 
 
 @pytest.mark.parametrize(
-    "page", ["README", "docs/api", "docs/writers", "docs/augment", "docs/annotate"]
+    "page",
+    ["README", *(f"docs/{p}" for p in "api writers augment annotate instant levels".split())],
 )
 def test_examples(page, needs, tmp_path, monkeypatch):
     monkeypatch.chdir(tmp_path)
