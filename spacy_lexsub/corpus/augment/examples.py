@@ -45,7 +45,8 @@ def format_of(path: Path, stream: IO[bytes], given: str | None) -> str:
     )
     if not found:
         raise ValueError(
-            f"{path} does not end in {', '.join(ENDINGS)}. Say what it is with --format: {_CHOICES}."
+            f"{path} does not end in {', '.join(ENDINGS)}. Say what it is with --format: "
+            f"{_CHOICES}."
         )
     if found == "text" and not given and _has_columns(decode(head, errors="replace")):
         raise ValueError(
