@@ -1,7 +1,7 @@
 """What the method asks of a language. This base class answers for one with no lexicon."""
 
 import unicodedata
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from functools import lru_cache
 from typing import NamedTuple
 
@@ -243,6 +243,10 @@ class Lexicon:
     def judge_pairs(self, pairs: Pairs) -> np.ndarray:
         """What is known of each pair apart from any sentence: [pairs, PAIR_SIGNALS]."""
         return np.zeros((len(pairs.lemmas), len(PAIR_SIGNALS)), np.float32)
+
+    def swap_rates(self, reading: Reading) -> Mapping[str, float]:
+        """Lemmas, each with the share of this word's uses in which it can be dropped in."""
+        return {}
 
     def ease(self, word: str, lemma: str, pos: str | None) -> Ease:
         """For a lexicon that has ease."""

@@ -19,7 +19,14 @@ from ..method.features.embeddings import Embeddings
 from ..method.features.entailment import Entailment
 from ..method.features.fluency import Fluency, Frame
 from ..method.features.form import Form
-from ..method.features.lexical import Collocation, Expression, Frequency, PairLabels, Senses
+from ..method.features.lexical import (
+    Collocation,
+    Expression,
+    Frequency,
+    PairLabels,
+    Senses,
+    SwapRates,
+)
 from ..method.features.proposal import PaperProposal, ProposalRows
 from ..method.features.student import StudentScores
 from ..method.features.validation import Validation
@@ -214,12 +221,12 @@ class Assembly:
         if isinstance(self.backend, Student):
             # The others would cost more than the student does, and add little to what it knows.
             first = [StudentScores(self.backend), Expression(), PairLabels(lexicon)]
-            return first + [Senses(lexicon)] * lexicon.has_relations
+            return first + [Senses(lexicon), SwapRates(lexicon)] * lexicon.has_relations
         embeddings = Embeddings(self._vocabulary, self._model.pieces)
         first = [ProposalRows(), Fluency(), embeddings, Form(), Expression()]
         if not lexicon.has_relations:
             return first
-        return first + [f(lexicon) for f in (Frequency, Senses, PairLabels, Collocation)]
+        return first + [f(lexicon) for f in (Frequency, Senses, PairLabels, Collocation, SwapRates)]
 
     def _paper_stages(self, n: int) -> list[Stage]:
         method = self._method

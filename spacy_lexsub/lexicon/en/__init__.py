@@ -5,9 +5,10 @@ from .expressions import Expressions
 from .frames import Frames
 from .meanings import Meanings
 from .people import People
+from .swaps import Swaps
 
 
-class English(Expressions, Frames, Meanings, People, Easiness):
+class English(Expressions, Frames, Meanings, Swaps, People, Easiness):
     spellings = ("american", "british")
     models = frozenset(
         """bert-base-cased bert-base-uncased bert-large-cased bert-large-uncased roberta-base

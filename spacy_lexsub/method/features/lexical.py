@@ -87,6 +87,23 @@ class PairLabels(Feature):
 
 
 @dataclass(frozen=True)
+class SwapRates(Feature):
+    """In what share of the target's uses a candidate is fine, and the best of them is."""
+
+    lexicon: Lexicon
+
+    name = "swap_rates"
+    signals = ("swap_rate", "swap_rated", "target_best_swap", "target_swaps_rated")
+
+    def __call__(self, batch: Batch) -> np.ndarray:
+        tables = [self.lexicon.swap_rates(slot.reading) for slot in batch.slots]
+        pairs = zip(batch.owners.tolist(), batch.pairs.lemmas)
+        rates = np.array([tables[owner].get(lemma, -1) for owner, lemma in pairs])
+        best = np.array([max(each.values(), default=-1) for each in tables])[batch.owners]
+        return np.column_stack([rates.clip(0), rates >= 0, best.clip(0), best >= 0])
+
+
+@dataclass(frozen=True)
 class Collocation(Feature):
     """How well a candidate goes with the words beside it, by counts in other text."""
 
