@@ -35,6 +35,8 @@ class Drawing:
         self._doc, self._generator = doc, generator
         self._wanted = rate * sum(map(is_word, doc))
         self._sentence = _sentence_numbers(doc)
+        # A no-break space or a second space is a token, but keeps no two words apart.
+        self._place = list(accumulate(int(not token.is_space) for token in doc))
         self._present: dict[int, set[str]] = defaultdict(set)
         for token in doc:
             self._present[self._sentence[token.i]] |= self._lemmas(token.text)
@@ -76,7 +78,8 @@ class Drawing:
         replaced: dict[tuple[int, str], str] = {}
         for swap in swaps:
             span, sentence = self._doc[swap.start : swap.end], self._sentence[swap.start]
-            if not near.isdisjoint(range(swap.start, swap.end)):
+            first, last = self._place[swap.start], self._place[swap.end - 1]
+            if not near.isdisjoint(range(first, last + 1)):
                 continue
             # Two words that differ must not become one.
             old, new = span.text.lower(), [(sentence, each) for each in self._lemmas(swap.new.text)]
@@ -85,7 +88,7 @@ class Drawing:
             drawn.append(swap)
             if len(drawn) == wanted:
                 break
-            near.update(range(swap.start - 1, swap.end + 1))
+            near.update(range(first - 1, last + 2))
             replaced |= dict.fromkeys(new, old)
         return drawn
 

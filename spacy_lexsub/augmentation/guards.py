@@ -4,11 +4,12 @@ import re
 from bisect import bisect_right
 from collections.abc import Sequence
 
-from spacy.tokens import Span
+from spacy.tokens import Span, Token
 
 from ..lexicon import lexicon_for
 from ..lexicon.base import clean
 from ..text.articles import article_before
+from ..text.marks import HIDDEN
 from ..text.markup import WORD, page_of, prose_range, prose_text
 from ..text.targets import SPAN_KEY
 from ..text.words import is_name
@@ -26,7 +27,7 @@ class Guards:
     def __init__(self, item: Item, protect: Sequence[str]) -> None:
         self._item, doc = item, item.doc
         self._doc, self._lexicon = doc, lexicon_for(doc.lang_)
-        self._words = [clean(prose_text(token)).lower() for token in doc]
+        self._words = [clean(_visible(token)).lower() for token in doc]
         self._labelled = self._labelled_tokens(protect)
 
     def _labelled_tokens(self, protect: Sequence[str]) -> set[int]:
@@ -87,8 +88,7 @@ class Guards:
     def _states_a_fact(self, place: Span, text: str) -> bool:
         """Whether, in that place, it has a negation, a quantity or a word for a group of people."""
         lexicon, words = self._lexicon, clean(text).lower().split()
-        before = [w for w in self._words[max(0, place.start - _WORDS_AROUND) : place.start] if w]
-        after = [w for w in self._words[place.end : place.end + _WORDS_AROUND] if w]
+        before, after = self._around(place)
         return any(
             lexicon.is_negation(word)
             or any(map(self._is_quantity, _parts(word)))
@@ -98,15 +98,28 @@ class Guards:
 
     def _is_part_of_a_quantity(self, span: Span) -> bool:
         """As in "two tablets" and "last week"."""
-        before = self._words[span.start - 1] if span.start else ""
-        after = self._words[span.end] if span.end < len(self._doc) else ""
+        earlier, later = self._around(span)
+        before, after = earlier[-1] if earlier else "", later[0] if later else ""
         return self._is_number(before) or (self._is_quantity(after) and not self._is_number(after))
+
+    def _around(self, span: Span) -> tuple[list[str], list[str]]:
+        """The words on each side, less the tokens that are only spaces or markup."""
+        before = self._words[max(0, span.start - _WORDS_AROUND) : span.start]
+        after = self._words[span.end : span.end + _WORDS_AROUND]
+        return [word for word in before if word], [word for word in after if word]
 
     def _is_number(self, word: str) -> bool:
         return bool(word) and (word[0].isdigit() or self._doc.vocab[word].like_num)
 
     def _is_quantity(self, word: str) -> bool:
         return self._is_number(word) or self._lexicon.is_quantity(word)
+
+
+def _visible(token: Token) -> str:
+    page, place = page_of(token.doc), slice(*prose_range(token))
+    return "".join(
+        char for char, mark in zip(page.text[place], page.prose[place]) if mark != HIDDEN
+    )
 
 
 def _parts(text: str) -> list[str]:

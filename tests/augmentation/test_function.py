@@ -100,6 +100,9 @@ def test_the_summary_says_how_many_and_why(scripted, caplog):
         ("ten miles away", "miles", "leagues"),
         ("come on monday", "monday", "time"),
         ("it came last week", "last", "previous"),
+        ("it came last  week", "last", "previous"),
+        ("take 2\xa0tablets", "tablets", "pills"),
+        ("take <b>2</b> tablets", "tablets", "pills"),
         ("it comes soon", "soon", "tomorrow"),
         ("it rarely works", "rarely", "never"),
         ("ask Maria now", "maria", "her"),
@@ -113,11 +116,13 @@ def test_facts_and_markup_stay_and_no_formula_comes(monkeypatch, text, word, new
     assert list(augment([text, "a good one"], pipeline=nlp)) == [[], ["a fine one"]]
 
 
-def test_two_new_words_do_not_meet_or_become_one(monkeypatch):
+@pytest.mark.parametrize("gap", [" ", "  ", "\xa0", "\n"])
+def test_two_new_words_do_not_meet_or_become_one(monkeypatch, gap):
     nlp = script(monkeypatch, {"big": "large", "house": "home", "huge": "large"})
     monkeypatch.setattr("spacy_lexsub.augmentation.augmenter.still_fine", lambda *given: given[1])
-    meeting, merging = augment(["big house", "big cats and huge dogs"], n=9, rate=1, pipeline=nlp)
-    assert set(meeting) == {"large house", "big home"}
+    texts = [f"big{gap}house", "big cats and huge dogs"]
+    meeting, merging = augment(texts, n=9, rate=1, pipeline=nlp)
+    assert set(meeting) == {f"large{gap}house", f"big{gap}home"}
     assert set(merging) == {"large cats and huge dogs", "big cats and large dogs"}
 
 
