@@ -6,7 +6,8 @@ from typing import Any, NamedTuple, cast
 
 import torch
 
-_LOCAL = os.environ.get("RAY_ADDRESS", "local") == "local"
+# Ray takes an empty address for none.
+_LOCAL = os.environ.get("RAY_ADDRESS", "") in ("", "local")
 if _LOCAL:  # Ray reads these on import; the first keeps a local instance on loopback
     os.environ.setdefault("RAY_ENABLE_WINDOWS_OR_OSX_CLUSTER", "0")
     os.environ.setdefault("RAY_USAGE_STATS_ENABLED", "0")

@@ -1,6 +1,7 @@
 import inspect
 import json
 import os
+import runpy
 
 import pytest
 import spacy
@@ -54,6 +55,17 @@ def test_the_api_server_is_left_out(actors, monkeypatch):
     monkeypatch.setattr(actors.ray, "init", lambda **_: during.append(Node.start_api_server))
     actors._start_local()
     assert during[0] is not real and Node.start_api_server is real
+
+
+@pytest.mark.parametrize(("address", "local"), [("", True), ("local", True), ("auto", False)])
+def test_only_an_address_leaves_the_local_instance(actors, monkeypatch, address, local):
+    calls = []
+    monkeypatch.setattr(os, "environ", {"RAY_ADDRESS": address})
+    monkeypatch.setattr(actors.ray, "init", lambda **options: calls.append(options))
+    monkeypatch.setattr(actors.ray, "cluster_resources", dict)
+    runpy.run_path(actors.__file__)["connect"]()
+    assert calls == [{"address": "local", "include_dashboard": False} if local else {}]
+    assert os.environ.get("RAY_USAGE_STATS_ENABLED") == ("0" if local else None)
 
 
 def test_on_ray_itself(actors, options, source, expected, tmp_path):
