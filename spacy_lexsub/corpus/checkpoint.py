@@ -10,10 +10,12 @@ Each piece goes into the progress file before it goes into the output. So whenev
 the next knows every byte that the output may hold, and completes the last piece. It never cuts.
 """
 
+import errno
 import glob
 import hashlib
 import json
 import os
+import warnings
 from base64 import b64decode, b64encode
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from contextlib import ExitStack, contextmanager
@@ -27,6 +29,8 @@ from filelock import FileLock, Timeout
 FORMAT = 2
 START_AGAIN = "Choose another output, or add --overwrite to start again."
 _END = object()
+# How some network drives refuse any lock. filelock makes up for ENOSYS only.
+_NO_LOCKS = (errno.ENOLCK, errno.ENOTSUP, errno.EOPNOTSUPP)
 
 
 def fingerprint(value: Any) -> str:
@@ -72,13 +76,19 @@ def locked(output: Path, lock: Path | None = None) -> Iterator[None]:
     real = output.resolve()
     lock = lock or real.with_name(f".{real.name}.lock")
     lock.parent.mkdir(parents=True, exist_ok=True)
-    try:
-        held = FileLock(lock).acquire(blocking=False)
-    except Timeout:
-        raise BlockingIOError(
-            f"Another run is writing {output}. Wait for it, or choose another output."
-        ) from None
-    with held:
+    with ExitStack() as held:
+        try:
+            held.enter_context(FileLock(lock).acquire(blocking=False))
+        except Timeout:
+            raise BlockingIOError(
+                f"Another run is writing {output}. Wait for it, or choose another output."
+            ) from None
+        except OSError as error:
+            if error.errno not in _NO_LOCKS:
+                raise
+            warnings.warn(
+                f"The drive of {output} has no locks, so start no second run on it.", stacklevel=3
+            )
         yield
 
 

@@ -1,5 +1,7 @@
+import errno
 import itertools
 import json
+import os
 import random
 import shutil
 from pathlib import Path
@@ -79,6 +81,28 @@ def test_a_second_run_is_refused_under_any_name(tmp_path):
             with pytest.raises(BlockingIOError, match="Another run is writing"):
                 count(tmp_path / name)
     count(tmp_path / "out")
+
+
+def refuse_locks(monkeypatch, code):
+    def flock(*_):
+        raise OSError(code, os.strerror(code))
+
+    monkeypatch.setattr("fcntl.flock", flock)
+
+
+@pytest.mark.parametrize("code", [errno.ENOLCK, errno.ENOTSUP])
+def test_a_drive_without_locks_is_written_with_a_warning(tmp_path, monkeypatch, code):
+    refuse_locks(monkeypatch, code)
+    with pytest.warns(UserWarning, match="has no locks"):
+        count(tmp_path / "out")
+    assert (tmp_path / "out").read_bytes() == b"number 0\nnumber 1\n"
+
+
+def test_any_other_failure_to_lock_stops_the_run(tmp_path, monkeypatch):
+    refuse_locks(monkeypatch, errno.EIO)
+    with pytest.raises(OSError, match=os.strerror(errno.EIO)):
+        count(tmp_path / "out")
+    assert not (tmp_path / "out").exists()
 
 
 @pytest.mark.parametrize("pieces", [0, 1])
