@@ -54,7 +54,11 @@ def make_app(nlp: Language, hosts: Collection[str] = (), origins: Collection[str
     app.add_middleware(Guard, hosts=hosts, origins=origins)
     if origins:
         app.add_middleware(
-            CORSMiddleware, allow_origins=list(origins), allow_methods=["GET", "POST"]
+            CORSMiddleware,
+            allow_origins=list(origins),
+            allow_methods=["GET", "POST"],
+            # Some browsers ask this too, before a public site may call a local address.
+            allow_private_network=True,
         )
 
     @app.post("/suggest", responses=_PROBLEMS)

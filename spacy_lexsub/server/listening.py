@@ -32,6 +32,7 @@ def server_for(app: ASGIApp) -> uvicorn.Server:
         log_level="warning",
         lifespan="off",
         ws="none",
+        workers=1,  # or uvicorn reads WEB_CONCURRENCY, and fails if that is no number
         timeout_graceful_shutdown=2,
     )
     return uvicorn.Server(config)

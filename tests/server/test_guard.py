@@ -46,6 +46,25 @@ def test_an_allowed_origin_may_read_answers_and_refusals(client):
     assert {each.headers["access-control-allow-origin"] for each in responses} == {origin["Origin"]}
 
 
+@pytest.mark.parametrize(("site", "status"), [("editor", 200), ("other", 400)])
+def test_only_an_allowed_origin_may_call_from_a_public_network(client, site, status):
+    asks = {
+        "Origin": f"http://{site}.test",
+        "Access-Control-Request-Method": "POST",
+        "Access-Control-Request-Private-Network": "true",
+    }
+    response = client.options("/suggest", headers=asks)
+    assert response.status_code == status
+    assert ("access-control-allow-origin" in response.headers) == (status == 200)
+
+
+def test_another_servers_setting_is_not_read(app, monkeypatch):
+    from spacy_lexsub.server.listening import server_for
+
+    monkeypatch.setenv("WEB_CONCURRENCY", "")
+    assert server_for(app).config.workers == 1
+
+
 def connect(client):
     return closing(http.client.HTTPConnection("127.0.0.1", client.base_url.port, timeout=60))
 
