@@ -11,7 +11,7 @@ vars:
   data: "assets"
   preset: "default"
   device: "cpu"
-  version: "0.1.0"
+  version: "0.2.0"
   # Where `fit` writes; the default replaces the shipped rankers.
   rankers: "spacy_lexsub/method/rankers"
   # Where Debian's wordnet-base, wordnet-sense-index and scowl put their files.
@@ -196,14 +196,14 @@ commands:
       - "python -m scripts.levels metrics/levels --data \"${vars.data}\" --sample 600 --set model.dtype=bfloat16"
 
   - name: "time"
-    help: "Time fast, default and the probes beside the baselines"
+    help: "Time the presets on bert-base, and the probes, beside the baselines"
     script:
-      - "python -m spacy lexsub benchmark ls07-trial --data \"${vars.data}\" --sample 40 --neighbours 0 --neighbours 3 --device ${vars.device} --output metrics/benchmark.json"
+      - "python -m spacy lexsub benchmark ls07-trial --data \"${vars.data}\" --sample 40 --preset instant --preset fast --preset default --preset default:int8 --preset default:bfloat16 --neighbours 0 --neighbours 3 --device ${vars.device} --output metrics/benchmark.json"
 
   - name: "time-accurate"
     help: "Time accurate beside the baselines on its model"
     script:
-      - "python -m spacy lexsub benchmark ls07-trial --data \"${vars.data}\" --sample 8 --preset accurate --exact-targets 2 --device ${vars.device} --output metrics/benchmark-accurate.json"
+      - "python -m spacy lexsub benchmark ls07-trial --data \"${vars.data}\" --sample 8 --preset accurate --preset accurate:int8 --exact-targets 2 --device ${vars.device} --output metrics/benchmark-accurate.json"
 
   - name: "trial"
     help: "Score the baselines and the probes on LS07 trial"

@@ -16,9 +16,10 @@ except ImportError as error:
 
 # The file and the keys of each system's accuracy. A fitted preset's is cross-validated.
 _ACCURACY = {
+    "instant": ("fit-instant", "proposal/ls07-trial/"),
     "fast": ("fit-default", "proposal/ls07-trial/"),
     "default": ("fit-default", "sentence/ls07-trial/"),
-    "accurate": ("fit-accurate", "sentence/ls07-trial/"),
+    "accurate": ("fit-accurate", "verified/ls07-trial/"),
     "probes_0": ("trial-probes_0", ""),
     "probes_3": ("trial-probes_3", ""),
     "exact:bert-base-uncased": ("trial-exact-bert-base-uncased", ""),
