@@ -106,6 +106,13 @@ def test_each_signal_tells_two_words_apart(signal, sentence, better, worse):
     assert len(high) == len(FRAME_SIGNALS) and high[at] > low[at]
 
 
+@pytest.mark.parametrize("word", ["huge", "immense"])
+@pytest.mark.parametrize("sentence", ["It is a [big/JJ]", "It is an [enormous/JJ]"])
+def test_a_word_is_looked_up_with_its_own_article(sentence, word):
+    signals = ENGLISH.frame_signals(word, word, slot_of(sentence))
+    assert signals[FRAME_SIGNALS.index("seen_beside")] == 1
+
+
 @pytest.mark.parametrize("lexicon", [ENGLISH, Lexicon()])
 def test_a_target_with_no_part_of_speech_has_neutral_signals(lexicon):
     assert set(lexicon.frame_signals("a", "a", slot_of("[the]"))) == {0}

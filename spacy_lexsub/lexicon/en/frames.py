@@ -28,7 +28,9 @@ class Frames(Demands):
         own_odds, own_roots = self._profile(slot.word, slot.reading.lemma, place)
         odds, roots = self._profile(word, lemma, place)
         following, preceding = _INDEX[f"+{place.following}"], _INDEX[f"-{place.preceding}"]
-        beside = [corpus.has_pair(other, lemma) for other in slot.before[-1:]]
+        # The article as it would be repaired: else "an" would favour words that begin with a vowel.
+        before = [self.article(word) if w in self.articles else w for w in slot.before[-1:]]
+        beside = [corpus.has_pair(other, lemma) for other in before]
         beside += [corpus.has_pair(lemma, other) for other in slot.after[:1]]
         return (
             odds.item(following) - own_odds.item(following),
