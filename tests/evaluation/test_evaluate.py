@@ -3,6 +3,8 @@ import json
 import pytest
 
 from spacy_lexsub.evaluation.evaluate import System
+from spacy_lexsub.evaluation.items import Item
+from spacy_lexsub.evaluation.journal import run_resumably
 from tests.commands import SAMPLE, figures_of
 
 
@@ -80,6 +82,15 @@ def test_an_interrupted_run_resumes_and_a_failed_item_counts(
     found = run(*command)
     assert asked == [f"s{i}" for i in (*range(1, 6), *range(5, 13))]
     assert (found["items"], found["failures"]) == (12, 1)
+
+
+def test_results_are_not_taken_over_by_other_items_of_the_same_ids(tiny_nlp, tmp_path):
+    def results(text, work):
+        return run_resumably(tiny_nlp(), [Item("1", text, 0, 3)], work, tmp_path / "log", [], 1)
+
+    assert results("big house", lambda _: ["large"]) == results("big house", None) == {"1": "large"}
+    with pytest.raises(ValueError, match="another input"):
+        results("old house", None)
 
 
 def test_capitalised_gold_is_matched(run, tiny_model, tmp_path):

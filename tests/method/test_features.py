@@ -10,7 +10,7 @@ from spacy_lexsub.lexicon import lexicon_for
 from spacy_lexsub.method.batch import Batch, Candidate
 from spacy_lexsub.method.features.entailment import Entailment
 from spacy_lexsub.method.features.fluency import Fluency, Frame
-from spacy_lexsub.method.features.lexical import Collocation
+from spacy_lexsub.method.features.lexical import Collocation, SwapRates
 from spacy_lexsub.pipelines import suggester_of
 from tests.lexicon.slots import slot_of
 from tests.reference import Reference
@@ -72,6 +72,18 @@ def test_collocation_reads_a_passive_by_its_participle():
     expected = english.frame_signals("related", "relate", slot)
     assert expected != english.frame_signals("relate", "relate", slot)
     assert Collocation(english)(batch)[0] == pytest.approx(expected, abs=1e-5)
+
+
+def test_swap_rates_tell_a_word_that_is_never_fine_from_one_that_was_not_rated():
+    asked = {
+        "They [bought/VBD] it.": ["acquire", "repurchase", "eat"],
+        "A [flurble/NN].": ["acquire"],
+        "A good [buy/NN].": ["steal"],
+    }
+    lists = [[Candidate("", lemma, ()) for lemma in each] for each in asked.values()]
+    batch = Batch([], list, [], list(map(slot_of, asked))).holding(lists, [3, 1, 1], None)
+    expected = [[5 / 9, 1, 1, 1], [0, 1, 1, 1], [0, 0, 1, 1], [0, 0, 0, 0], [1 / 9, 1, 7 / 9, 1]]
+    assert SwapRates(lexicon_for("en"))(batch) == pytest.approx(np.array(expected))
 
 
 @torch.inference_mode()

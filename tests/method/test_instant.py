@@ -5,6 +5,7 @@ import pytest
 import spacy
 
 from spacy_lexsub.encoder.student_files import SHIPPED, folder_of
+from spacy_lexsub.lexicon import lexicon_for
 from spacy_lexsub.pipelines import suggester_of
 from tests.students import tiny_student
 
@@ -107,10 +108,18 @@ def test_words_outside_the_pool_change_no_score(instant):
         assert alone.features[0] == pytest.approx(found.features[words.index(word)], abs=1e-4)
 
 
-def test_only_a_word_that_was_seldom_taught_gets_the_lexicons_neighbours(own):
+def test_only_a_word_that_was_seldom_taught_gets_the_lexicons_neighbours(own, monkeypatch):
+    monkeypatch.setattr(type(lexicon_for("en")), "swap_rates", lambda *_: {})
     nlp = make(model=own)
     assert set(words(nlp, "the old *house*", 10)) == {"home", "dwelling"}
     assert "automobile" in words(nlp, "the old *car*", 10)
+
+
+def test_a_word_that_is_often_fine_is_offered_though_it_was_never_taught(own, monkeypatch):
+    rates = {"residence": 3 / 9, "building": 2 / 9, "home": 1}
+    monkeypatch.setattr(type(lexicon_for("en")), "swap_rates", lambda *_: rates)
+    found = words(make(model=own), "the old *house*", 10)
+    assert sorted(found) == ["dwelling", "home", "residence"]
 
 
 def test_nonsense_ranks_below_a_word_that_was_not_proposed(instant):
@@ -137,7 +146,8 @@ def test_a_longer_list_begins_with_the_same_scores(instant):
 def test_a_users_student_is_used_saved_and_pickled(own, tmp_path):
     nlp = make(model=own)
     expected = token(nlp, "they *bought* a house")._.substitutes
-    assert {each.text for each in expected} == {"purchased", "acquired", "picked up"}
+    assert {each.text for each in expected} >= {"purchased", "acquired", "picked up"}
+    assert len(expected) < 10  # the shipped student would fill the list
     nlp.to_disk(tmp_path)
     for copy in (spacy.load(tmp_path), pickle.loads(pickle.dumps(nlp))):
         assert token(copy, "they *bought* a house")._.substitutes == expected

@@ -60,6 +60,12 @@ def test_overrides_on_loading_are_honoured_or_refused(saved):
         load(preset="fast")
 
 
+def test_another_ranker_can_be_named_on_loading(saved):
+    other = ROOT / "tests/frozen/v1/rankers/general.json"
+    nlp = spacy.load(saved[0], config={"components.lexsub.ranker": str(other)})
+    assert suggester_of(nlp).ranker.to_json() == other.read_text()
+
+
 def test_an_absent_saved_device_falls_back(tiny_nlp, tiny_model, tmp_path):
     nlp = tiny_nlp(model={"name": tiny_model(), "device": "cpu"})
     nlp.to_disk(tmp_path)

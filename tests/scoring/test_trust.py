@@ -23,3 +23,8 @@ def test_no_answer_is_not_fine_and_least_sure_and_an_unjudged_word_only_covers()
 def test_calibration():
     found = calibration(np.array([0.95, 0.95, 0.25, 0.25]), np.array([1, 1, 1, 0]))
     assert found == pytest.approx({"score_auc": 100 * 2.5 / 3, "score_gap": 15})
+
+
+def test_too_sure_in_one_band_does_not_make_up_for_too_shy_in_another():
+    found = calibration(np.array([0.75, 0.25]), np.array([0, 1]))
+    assert found == pytest.approx({"score_auc": 0, "score_gap": 75})

@@ -26,6 +26,10 @@ def test_a_long_text_is_cut_to_the_sentence(sentence):
     assert excerpt(PROSE + sentence + PROSE, "target") == sentence
 
 
+def test_a_cursor_before_a_sentences_first_letter_is_in_that_sentence():
+    assert excerpt_around(PROSE, 420, 420) == (420, 462)
+
+
 def test_a_short_text_is_whole_and_a_short_sentence_has_neighbours():
     assert excerpt(PROSE[:900], "old") == PROSE[:900]
     assert excerpt(f"{PROSE}A target. {PROSE}", "target") == f"{PROSE[:42]}A target. {PROSE[:42]}"

@@ -3,6 +3,7 @@
 import http.client
 import json
 import threading
+import time
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import closing
 
@@ -116,8 +117,10 @@ def test_a_long_annotation_lets_words_in_and_ends_when_its_client_goes(client, a
         assert started.wait(60)
         assert ask(**BODY)["substitutes"]
         assert client.post("/annotate", json={"text": ""}).status_code == 503
+    deadline = time.monotonic() + 20
     while client.post("/annotate", json={"text": ""}).status_code == 503:
-        pass
+        assert time.monotonic() < deadline, "the request has kept its place in the queue"
+        time.sleep(0.1)
     assert 0 < len(done) < 600
 
 

@@ -129,6 +129,12 @@ def test_a_doc_is_read_once_and_is_neither_changed_nor_kept(monkeypatch, target_
     assert alive() is None
 
 
+def test_a_doc_that_is_filled_from_bytes_is_read_again():
+    doc = NLP("")
+    assert served(doc) == []
+    assert served(doc.from_bytes(NLP("A big house.").to_bytes())) == ["big", "house"]
+
+
 @pytest.mark.parametrize("length", [97, 128, 160, 161, 300])
 def test_windows_are_those_of_the_strided_span_getter(length):
     doc = NLP("a " * length)

@@ -68,6 +68,13 @@ def test_targets_keep_their_words_in_long_records(tmp_path, tiny_model):
     assert sorted(s.targets[0] for batch in batches for s in batch) == [0] * 40 + [1] * 40
 
 
+def test_a_target_has_none_of_the_pieces_that_touch_it(tmp_path, tiny_model):
+    labels = labels_in(tmp_path, [record("the old (house) is big", "house", {"home": 0.5})])
+    pieces = Pieces(load_base(tiny_model())[1], 160)
+    (found,) = sentences_of(labels, pieces)
+    assert found.ids[found.starts[0] : found.ends[0]] == pieces.of_word("house")
+
+
 def test_a_target_is_left_out_of_the_table_that_it_is_trained_with(tmp_path):
     lessons = count(labels_in(tmp_path, [record(*LESSONS[0]), record(*LESSONS[1])]))
     counts = lessons.counts[ADJ]

@@ -144,6 +144,12 @@ def test_numbers_that_may_be_no_offsets_stay(augment):
     assert variant == {"text": "a big old home", **others, "source_row": 1}
 
 
+def test_nothing_changes_before_numbers_that_may_be_offsets(augment):
+    record = {"text": "a big old house", "start": 6, "end": 9}
+    variant = variant_of(augment, record, "--n", 5)
+    assert variant == record | {"text": "a big old home", "source_row": 1}
+
+
 def test_tokens_and_tags_stay_true(augment):
     def record(word):
         words = ["a", "huge", "big", "old", word]
