@@ -103,6 +103,7 @@ def test_words_outside_the_pool_change_no_score(instant):
     suggester, span = suggester_of(instant), instant.make_doc("It is a big house.")[3:4]
     (found,) = suggester.shortlists([span], suggester.settings.request(top_k=60))
     words = [each.text for each in found.substitutes]
+    assert len(words) == 60
     for word in words[:5]:
         (alone,) = suggester.rank([span], [[word]], inflect=False)
         assert alone.features[0] == pytest.approx(found.features[words.index(word)], abs=1e-4)

@@ -82,6 +82,7 @@ def test_every_token_of_a_long_doc_has_context_on_both_sides(tiny_nlp, sentences
         nlp.add_pipe("sentencizer", first=True)
     doc, suggester = nlp(filler * 400), suggester_of(nlp)
     targets = list(suggester.targets([as_span(token) for token in doc]))
+    assert len(targets) == 400
     own = suggester.shim.encoder.pieces.of_word(filler.strip())
     assert all(t.window.ids[t.start : t.end] == own and len(t.window.ids) <= 120 for t in targets)
     assert all(t.start > 15 and len(t.window.ids) - t.end > 15 for t in targets[16:-16])
