@@ -30,8 +30,9 @@ vars:
   experiments_ls07: "ls07-trial"
   experiments_coinco_items: 300
   experiments_seeds: 5
-  # `effect`: further options, such as "--reworded FILE".
-  effect_options: "--seeds 5"
+  # `effect`. `reworded` is a further test, if you have one: a CSV of `text` and `category`.
+  effect_seeds: 5
+  reworded: ""
 
 directories: ["assets", "metrics", "packages", "pipelines"]
 
@@ -233,9 +234,9 @@ commands:
   - name: "effect-classifiers"
     help: "Measure what augmentation does to classifiers of Banking77 (needs the effect extra)"
     script:
-      - "python -m scripts.effect metrics/effect --learner linear --learner textcat --data \"${vars.data}\" --preset ${vars.preset} --set model.dtype=bfloat16 --output metrics/effect-classifiers.json ${vars.effect_options}"
+      - "python -m scripts.effect metrics/effect --learner linear --learner textcat --data \"${vars.data}\" --preset ${vars.preset} --set model.dtype=bfloat16 --output metrics/effect-classifiers.json --seeds ${vars.effect_seeds} --reworded=${vars.reworded}"
 
   - name: "effect-ner"
     help: "Measure what augmentation does to a recogniser of WNUT's entities (needs the effect extra)"
     script:
-      - "python -m scripts.effect metrics/effect --learner ner --data \"${vars.data}\" --preset ${vars.preset} --set model.dtype=bfloat16 --output metrics/effect-ner.json ${vars.effect_options}"
+      - "python -m scripts.effect metrics/effect --learner ner --data \"${vars.data}\" --preset ${vars.preset} --set model.dtype=bfloat16 --output metrics/effect-ner.json --seeds ${vars.effect_seeds}"

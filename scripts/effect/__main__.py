@@ -71,8 +71,8 @@ def main(
     options: PipelineOptions,
     data: Data = Path("assets"),
     reworded: Annotated[
-        Path | None, Option(help="A further test for Banking77: a CSV of `text` and `category`")
-    ] = None,
+        str, Option(help="A further test for Banking77: a CSV of `text` and `category`")
+    ] = "",
     learner: Annotated[list[str] | None, Option(help="linear, textcat or ner")] = None,
     arm: Annotated[list[str] | None, Option(help="lexsub, EDA or fill-mask")] = None,
     seeds: Annotated[int, Option(min=2)] = 5,
@@ -100,7 +100,9 @@ def main(
         if each == "ner":
             corpus = wnut(data, held_out=held_out)
         else:
-            corpus = banking77(data, held_out=held_out, reworded=reworded)
+            corpus = banking77(
+                data, held_out=held_out, reworded=Path(reworded) if reworded else None
+            )
         arms: dict[str, Arm] = {"copies": copies}
         arms |= {name: make_arm(name, tuple(corpus.pool)) for name in names}
         scores |= measure(

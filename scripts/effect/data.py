@@ -14,7 +14,9 @@ from spacy.vocab import Vocab
 
 from spacy_lexsub.evaluation.datasets import published_file
 
-POOL_PER_CLASS, TWEETS, HELD_OUT = 10, 500, 2000
+# The pool holds twice the largest training set, so that each seed trains on other requests.
+ROUNDS, ROUND_PER_CLASS = 2, 10
+TWEETS, HELD_OUT = 500, 2000
 OUTSIDE = "O"
 
 
@@ -50,9 +52,12 @@ class Corpus(NamedTuple):
 
 def banking77(folder: Path, *, held_out: bool, reworded: Path | None) -> Corpus:
     train = read_requests(published_file("banking77_train.csv", folder, "Banking77"))
-    pool = per_class(train, POOL_PER_CLASS, seed=0)
+    pool: list[Sentence] = []
+    # In rounds, so that a larger pool keeps the substitutes found for a smaller one.
+    for _ in range(ROUNDS):
+        pool += per_class(_unused(train, pool), ROUND_PER_CLASS, seed=0)
     if held_out:
-        return Corpus(pool, {"held-out": _unused(train, pool)})
+        return Corpus(pool, {"held-out": _held_out(train, pool)})
     tests = {"test": read_requests(published_file("banking77_test.csv", folder, "Banking77"))}
     if reworded:
         tests["reworded"] = read_requests(reworded)
@@ -65,7 +70,7 @@ def wnut(folder: Path, *, held_out: bool) -> Corpus:
     train = read_tweets(published_file("wnut17train.conll", folder, "WNUT"))
     pool = random.Random(0).sample(train, TWEETS)
     if held_out:
-        return Corpus(pool, {"held-out": _unused(train, pool)})
+        return Corpus(pool, {"held-out": _held_out(train, pool)})
     return Corpus(pool, {"dev": read_tweets(published_file("emerging.dev.conll", folder, "WNUT"))})
 
 
@@ -78,7 +83,11 @@ def per_class(sentences: Sequence[Sentence], count: int, seed: int) -> list[Sent
 
 def _unused(train: Sequence[Sentence], pool: Sequence[Sentence]) -> list[Sentence]:
     used = set(pool)
-    return random.Random(0).sample([each for each in train if each not in used], HELD_OUT)
+    return [each for each in train if each not in used]
+
+
+def _held_out(train: Sequence[Sentence], pool: Sequence[Sentence]) -> list[Sentence]:
+    return random.Random(0).sample(_unused(train, pool), HELD_OUT)
 
 
 def read_requests(path: Path) -> list[Sentence]:

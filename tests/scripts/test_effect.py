@@ -1,11 +1,13 @@
 import csv
 import random
+import shlex
 from importlib.util import find_spec
 
 import pytest
 import srsly
 import typer
 from typer.testing import CliRunner
+from weasel.util import load_project_config
 
 from scripts.effect import __main__ as effect
 from scripts.effect import data, eda
@@ -17,6 +19,7 @@ from scripts.effect.learners import LEARNERS
 from scripts.effect.ours import Ours
 from scripts.effect.table import markdown, paired
 from spacy_lexsub.cli.options import command
+from tests.helpers import ROOT
 
 ADJECTIVES = ["big", "small", "strong", "old", "good", "bright"]
 REQUESTS = [(f"the {each} {noun} is here", noun) for noun in ("dog", "wine") for each in ADJECTIVES]
@@ -51,7 +54,7 @@ def toy(tmp_path, monkeypatch):
     for name in ("wnut17train.conll", "emerging.dev.conll"):
         (tmp_path / name).write_text(conll)
     monkeypatch.setattr(data, "published_file", lambda name, folder, _: folder / name)
-    for name, value in {"POOL_PER_CLASS": 4, "TWEETS": 4, "HELD_OUT": 2}.items():
+    for name, value in {"ROUND_PER_CLASS": 2, "TWEETS": 4, "HELD_OUT": 2}.items():
         monkeypatch.setattr(data, name, value)
     monkeypatch.setattr(effect, "PER_CLASS", (3,))
     for name in ("textcat", "ner"):
@@ -97,6 +100,24 @@ def test_the_workflow_scores_every_arm_and_resumes(extra, toy, tiny_model, monke
 def test_a_bad_reworded_file_gets_a_message(toy, rows, header, message):
     result = run(toy, "--reworded", write_requests(toy / "bad.csv", rows, header))
     assert result.exit_code == 1 and message in result.output
+
+
+@pytest.mark.parametrize(("given", "tests"), [("", 1), ("banking77_test.csv", 2)])
+def test_the_project_passes_on_a_reworded_file_or_none(extra, toy, monkeypatch, given, tests):
+    monkeypatch.chdir(toy)
+    commands = load_project_config(ROOT, overrides={"vars.reworded": given})["commands"]
+    (line,) = next(each["script"] for each in commands if each["name"] == "effect-classifiers")
+    result = run(toy, "--learner", "linear", "--arm", "EDA", shlex.split(line)[-1])
+    assert result.stdout.count("| linear, ") == tests
+
+
+def test_each_seed_trains_on_other_requests(toy, monkeypatch):
+    assert data.ROUNDS > 1
+    monkeypatch.setattr(effect, "PER_CLASS", (data.ROUND_PER_CLASS,))
+    corpus = data.banking77(toy, held_out=False, reworded=None)
+    assert len(set(corpus.pool)) == 8
+    first, second = (set(sample) for _, _, sample in effect.samples(corpus, 2))
+    assert first != second
 
 
 def test_an_unknown_arm_gets_a_message(toy):
