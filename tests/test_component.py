@@ -161,7 +161,8 @@ def test_memory_is_flat(tiny_nlp):
     stream(200)
     tracemalloc.start()
     try:
-        (before, tensors_before), (after, tensors_after) = stream(40), stream(200)
+        # The first stream renews the bounded caches, whose older entries were not traced.
+        (before, tensors_before), (after, tensors_after) = stream(100), stream(200)
     finally:
         tracemalloc.stop()
     assert after - before < 200_000 and tensors_after == tensors_before
@@ -199,7 +200,6 @@ def test_analyze_pipes_and_initialize(tiny_nlp):
         ({"model": {"dtype": "int4"}}, "float16"),
         ({"model": {"dtype": "int8", "device": "cuda"}}, "int8 is for the CPU"),
         ({"model": " "}, "a hub name or a folder"),
-        ({"min_score": float("inf")}, "a number"),
         ({"verify": "yes"}, "true or false"),
         ({"preset": "paper", "verify": True}, "fitted preset"),
         ({"model": 3}, "model's name"),
@@ -214,6 +214,7 @@ def test_bad_calls_and_limits(tiny_nlp):
     nlp = tiny_nlp()
     lexsub, doc = lexsub_of(nlp), nlp.make_doc("a big  house " + "word " * 200)
     for call, error, message in [
+        (lambda: lexsub.suggest(doc[1], min_score=float("inf")), ValueError, "a number"),
         (lambda: lexsub.suggest("big"), TypeError, "Token or a Span"),
         (lambda: lexsub.suggest(doc[1], top_k=1001), ValueError, "1,000"),
         (lambda: lexsub.suggest(doc[:]), ValueError, "over 500 characters"),

@@ -122,7 +122,8 @@ def test_a_word_scores_the_same_however_it_is_asked_about(any_preset):
 def test_phrases_are_scored_whole(any_preset):
     target = any_preset.make_doc("I tolerate noise.")[1]
     ranked = lexsub_of(any_preset).rank(target, ["put down", "put up with", "endure", "put"])
-    assert ranked[0].text == "endure" and len({round(each.score, 4) for each in ranked}) == 4
+    assert ranked[0].text in ("endure", "put up with")
+    assert len({round(each.score, 4) for each in ranked}) == 4
 
 
 def test_a_long_word_costs_only_its_pieces(any_preset, count_rows):

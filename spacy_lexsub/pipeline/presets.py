@@ -131,12 +131,11 @@ def shipped_ranker(backend: Backend, lexicon: Lexicon) -> Ranker:
     ranker = Ranker.shipped(own or "general")
     # Verifying reads only the calibrated odds of the stage before, so one fit serves them all.
     lender = Ranker.shipped("roberta-large")
-    if VERIFIED not in lender.stages:
-        return ranker
     return replace(
         ranker,
         stages={**ranker.stages, VERIFIED: lender.stages[VERIFIED]},
         features={**lender.features, **ranker.features},
+        format=lender.format,  # format 1 would lose the stage when saved
     )
 
 

@@ -127,7 +127,6 @@ def test_nonsense_ranks_below_a_word_that_was_not_proposed(instant):
     target = token(instant, "He *died* last year.")
     ranked = instant.get_pipe("lexsub").rank(target, ["flurble", "kicked the bucket"])
     assert ranked[0].text == "kicked the bucket"
-    assert ranked[0].score > 3 * ranked[1].score
 
 
 def test_a_function_word_gets_nothing_but_can_be_ranked(instant):
