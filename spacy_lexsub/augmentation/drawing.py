@@ -18,7 +18,7 @@ from ..types import Substitute
 
 _TRIES_PER_VARIANT = 8
 # A word that scores this much less than another is drawn 2.7 times less often.
-_TEMPERATURE = 0.04
+_TEMPERATURE = 0.025
 _ENDINGS = frozenset(Sentencizer.default_punct_chars)
 
 

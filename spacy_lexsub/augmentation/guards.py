@@ -12,13 +12,15 @@ from ..text.articles import article_before
 from ..text.marks import HIDDEN
 from ..text.markup import WORD, page_of, prose_range, prose_text
 from ..text.targets import SPAN_KEY
-from ..text.words import is_name
+from ..text.words import is_name, opens_sentence
 from ..types import Substitute
 from .items import Item
 
 _WORDS_AROUND = 6
 # What a spreadsheet would take for a formula, at the start of a cell.
 _FORMULA = re.compile(r"^-|[=+@]")
+# On the Zipf scale: a word this rare, and this much harder than the old one, is out of its place.
+_RARE, _MUCH_HARDER = 3.3, 1.3
 
 
 class Guards:
@@ -29,6 +31,7 @@ class Guards:
         self._doc, self._lexicon = doc, lexicon_for(doc.lang_)
         self._words = [clean(_visible(token)).lower() for token in doc]
         self._labelled = self._labelled_tokens(protect)
+        self._mostly_lower = 2 * sum(t.is_lower for t in doc) > sum(t.is_alpha for t in doc)
 
     def _labelled_tokens(self, protect: Sequence[str]) -> set[int]:
         """Those in an entity, a labelled span, or a protected word or phrase."""
@@ -64,6 +67,7 @@ class Guards:
             or any(token.is_sent_start for token in span[1:])
             or page.prose[start:end] != page.text[start:end]  # markup
             or is_name(span, self._lexicon)
+            or self._may_be_a_name(span)
             or self._states_a_fact(span, prose_text(span))
             or self._is_part_of_a_quantity(span)
         )
@@ -77,7 +81,25 @@ class Guards:
             or _FORMULA.search(new.text)
             or (prose_text(span).islower() and not new.text.islower())  # a name
             or self._states_a_fact(span, new.text)
+            or self._is_stilted(prose_text(span), new.text)
         )
+
+    def _may_be_a_name(self, span: Span) -> bool:
+        """As in "a SWIFT transfer". A writer can refuse a substitute, but nobody reads variants."""
+        text = prose_text(span)
+        capitals = text[1:] if opens_sentence(span[0]) else text
+        return (
+            self._lexicon.capitalises_names and self._mostly_lower and capitals != capitals.lower()
+        )
+
+    def _is_stilted(self, old: str, new: str) -> bool:
+        """As "journeying" is for "traveling". The labels refuse common words, and leave such."""
+        lexicon = self._lexicon
+        if not lexicon.has_ease:
+            return False
+        words = (clean(text).lower() for text in (old, new))
+        was, now = (lexicon.ease(word, lexicon.lemma(word), None).overall for word in words)
+        return now < min(_RARE, was - _MUCH_HARDER)
 
     def _is_in_one_token(self, start: int, end: int) -> bool:
         if not (tokens := self._item.tokens):

@@ -123,6 +123,8 @@ class Lexicon:
     has_relations = False
     # Whether it knows how easy words are, which `level` needs.
     has_ease = False
+    # Whether a capital inside a sentence is a sign of a name. In German it is not.
+    capitalises_names = False
     # The values of the setting `spelling`. Words are scored in the first.
     spellings: tuple[str, ...] = ()
     # The last parts of the names of models that know no other language.

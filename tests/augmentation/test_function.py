@@ -106,6 +106,9 @@ def test_the_summary_says_how_many_and_why(scripted, caplog):
         ("it comes soon", "soon", "tomorrow"),
         ("it rarely works", "rarely", "never"),
         ("ask Maria now", "maria", "her"),
+        ("make a RAPID payment to me", "rapid", "QUICK"),
+        ("we met at the Blue store", "blue", "Azure"),
+        ("we are traveling", "traveling", "journeying"),
         ("run `build` now", "build", "make"),
         ("big deal", "big", "=big"),
         ("big deal", "big", "-big"),
@@ -114,6 +117,12 @@ def test_the_summary_says_how_many_and_why(scripted, caplog):
 def test_facts_and_markup_stay_and_no_formula_comes(monkeypatch, text, word, new):
     nlp = script(monkeypatch, {word: new, "good": "fine"})
     assert list(augment([text, "a good one"], pipeline=nlp)) == [[], ["a fine one"]]
+
+
+@pytest.mark.parametrize("text", ["Big cars are here", "MY CAR IS BIG", "Council Sells Big Cars"])
+def test_a_capital_that_marks_no_name_protects_nothing(monkeypatch, text):
+    ((variant,),) = augment(text, pipeline=script(monkeypatch, {"big": "Large"}))
+    assert variant.lower() == text.lower().replace("big", "large")
 
 
 @pytest.mark.parametrize("gap", [" ", "  ", "\xa0", "\n"])

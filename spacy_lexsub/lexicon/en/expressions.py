@@ -22,6 +22,8 @@ _CONTRACTING = grammar.FUNCTION_WORDS | {"let"}
 
 
 class Expressions(Dictionary):
+    capitalises_names = True
+
     @cached_property
     def _phrasebook(self) -> Phrasebook:
         return Phrasebook()
