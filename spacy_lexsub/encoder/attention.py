@@ -10,6 +10,8 @@ from transformers import AttentionInterface
 from .probes import Pass, Sentences, padded_ranges
 
 IMPLEMENTATION = "spacy_lexsub"
+# Any other device is faster with all the blocks at once.
+_BLOCKWISE_DEVICE = "cpu"
 
 
 class Layout:
@@ -98,10 +100,13 @@ class ProbeLayout(Layout):
         )
         self._sentences = probes.sentences
         self._context = torch.from_numpy(np.maximum(context, 0)).to(device)
+        self._blocks = list(zip(map(_as_slice, rows), map(_as_slice, context)))
 
     def attend(
         self, query: Tensor, key: Tensor, value: Tensor, scale: float, reach: int | None
     ) -> Tensor:
+        if query.device.type == _BLOCKWISE_DEVICE:
+            return self._block_by_block(query, key, value, scale, self._bias(reach, query))
         key, value = (
             torch.cat([_gather(stored[self.layer], self._context), _gather(new, self._rows)], 2)
             for stored, new in ((self._sentences.keys, key), (self._sentences.values, value))
@@ -110,6 +115,26 @@ class ProbeLayout(Layout):
             _gather(query, self._rows), key, value, self._bias(reach, query), scale=scale
         )
         return self._flat(output)
+
+    def _block_by_block(
+        self, query: Tensor, key: Tensor, value: Tensor, scale: float, biases: Tensor
+    ) -> Tensor:
+        """The same without padding, in parts that stay in a CPU's cache."""
+        output, dtype = torch.empty_like(query), torch.promote_types(query.dtype, torch.float32)
+        old_key, old_value = self._sentences.keys[self.layer], self._sentences.values[self.layer]
+        for (rows, context), bias in zip(self._blocks, biases):
+            n, own = rows.stop - rows.start, bias[..., self._context.shape[1] :]
+            bias = torch.cat([bias[:, :n, : context.stop - context.start], own[:, :n, :n]], 2)
+            keys = torch.cat([old_key[context], key[rows]]).to(dtype).permute(1, 2, 0)
+            values = torch.cat([old_value[context], value[rows]]).to(dtype).transpose(0, 1)
+            queries = query[rows].to(dtype).transpose(0, 1)
+            scores = torch.baddbmm(bias.to(dtype), queries, keys, alpha=scale)
+            output[rows] = (scores.softmax(-1) @ values).transpose(0, 1)
+        return output
+
+
+def _as_slice(padded: np.ndarray) -> slice:
+    return slice(int(padded[0]), int(padded.max()) + 1)
 
 
 def _attention(

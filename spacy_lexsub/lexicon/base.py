@@ -215,9 +215,9 @@ class Lexicon:
         """Whether the words around a target leave room for this word."""
         return True
 
-    def frame_signals(self, word: str, lemma: str, slot: Slot) -> tuple[float, ...]:
-        """The values of FRAME_SIGNALS: how well a word goes with those around the target."""
-        return (0.0,) * len(FRAME_SIGNALS)
+    def frame_signals(self, words: Sequence[str], lemmas: Sequence[str], slot: Slot) -> np.ndarray:
+        """[words, FRAME_SIGNALS]: how well each goes with the words around the target."""
+        return np.zeros((len(words), len(FRAME_SIGNALS)))
 
     def spelling_of(self, words: Iterable[str]) -> str:
         return "american"

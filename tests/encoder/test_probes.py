@@ -74,6 +74,15 @@ def test_the_row_budget_changes_nothing(tiny_nlp, preset):
         assert_same_docs(*pair)
 
 
+@pytest.mark.parametrize("preset", ["paper", "default"])
+def test_attention_by_block_equals_that_of_all_blocks_at_once(tiny_nlp, monkeypatch, preset):
+    nlp, texts = tiny_nlp(preset=preset), [TEXT, "a big dog"]
+    by_block = list(nlp.pipe(texts))
+    monkeypatch.setattr("spacy_lexsub.encoder.attention._BLOCKWISE_DEVICE", None)
+    for pair in zip(by_block, nlp.pipe(texts), strict=True):
+        assert_same_docs(*pair)
+
+
 def test_transfers_from_the_device_are_per_batch_not_per_target(tiny_nlp, monkeypatch):
     nlp, transfers = tiny_nlp(), []
     nlp("a big house")

@@ -102,20 +102,21 @@ def test_the_article_goes_by_sound(article, texts):
 )
 def test_each_signal_tells_two_words_apart(signal, sentence, better, worse):
     slot, at = slot_of(sentence), FRAME_SIGNALS.index(signal)
-    high, low = (ENGLISH.frame_signals(*in_place(each, slot)) for each in (better, worse))
+    words, lemmas, _ = zip(*(in_place(each, slot) for each in (better, worse)))
+    high, low = ENGLISH.frame_signals(words, lemmas, slot)
     assert len(high) == len(FRAME_SIGNALS) and high[at] > low[at]
 
 
 @pytest.mark.parametrize("word", ["huge", "immense"])
 @pytest.mark.parametrize("sentence", ["It is a [big/JJ]", "It is an [enormous/JJ]"])
 def test_a_word_is_looked_up_with_its_own_article(sentence, word):
-    signals = ENGLISH.frame_signals(word, word, slot_of(sentence))
+    (signals,) = ENGLISH.frame_signals([word], [word], slot_of(sentence))
     assert signals[FRAME_SIGNALS.index("seen_beside")] == 1
 
 
 @pytest.mark.parametrize("lexicon", [ENGLISH, Lexicon()])
 def test_a_target_with_no_part_of_speech_has_neutral_signals(lexicon):
-    assert set(lexicon.frame_signals("a", "a", slot_of("[the]"))) == {0}
+    assert set(lexicon.frame_signals(["a"], ["a"], slot_of("[the]"))[0]) == {0}
 
 
 @pytest.mark.parametrize("tagged", [False, True])

@@ -69,8 +69,8 @@ def test_fluency_compares_the_two_words_in_a_masked_place(tiny_nlp, tiny_model):
 def test_collocation_reads_a_passive_by_its_participle():
     english, slot = lexicon_for("en"), slot_of("It is [linked/VBN] to diet.")
     batch = Batch([], list, [], [slot]).holding([[Candidate("Related", "relate", ())]], [1], None)
-    expected = english.frame_signals("related", "relate", slot)
-    assert expected != english.frame_signals("relate", "relate", slot)
+    expected, bare = english.frame_signals(["related", "relate"], ["relate"] * 2, slot)
+    assert expected != pytest.approx(bare)
     assert Collocation(english)(batch)[0] == pytest.approx(expected, abs=1e-5)
 
 

@@ -1,6 +1,8 @@
 """Whether an English word fits the words around it."""
 
 import re
+from collections.abc import Sequence
+from itertools import repeat
 
 import numpy as np
 
@@ -16,34 +18,35 @@ class Frames(Demands):
     articles = frozenset(["a", "an"])
 
     def fits(self, word: str, lemma: str, slot: Slot) -> bool:
-        for test in self._place(slot).tests:
+        return self._fits(word, lemma, self._place(slot))
+
+    def _fits(self, word: str, lemma: str, place: Place) -> bool:
+        for test in place.tests:
             if not test(word, lemma):
                 return False
-        return self._phrase_fits(lemma, slot)
+        return self._phrase_fits(lemma, place.slot)
 
-    def frame_signals(self, word: str, lemma: str, slot: Slot) -> tuple[float, ...]:
-        place, corpus = self._place(slot), self._corpus
-        if slot.reading.pos not in corpus.of:
-            return super().frame_signals(word, lemma, slot)
-        own_odds, own_roots = self._profile(slot.word, slot.reading.lemma, place)
-        odds, roots = self._profile(word, lemma, place)
-        following, preceding = _INDEX[f"+{place.following}"], _INDEX[f"-{place.preceding}"]
-        # The article as it would be repaired: else "an" would favour words that begin with a vowel.
-        before = [self.article(word) if w in self.articles else w for w in slot.before[-1:]]
-        beside = [corpus.has_pair(other, lemma) for other in before]
-        beside += [corpus.has_pair(lemma, other) for other in slot.after[:1]]
-        return (
-            odds.item(following) - own_odds.item(following),
-            odds.item(preceding) - own_odds.item(preceding),
-            float(roots.dot(own_roots)),
-            float(sum(beside)),
-            float(not self.fits(word, lemma, slot)),
+    def frame_signals(self, words: Sequence[str], lemmas: Sequence[str], slot: Slot) -> np.ndarray:
+        place, corpus, pos = self._place(slot), self._corpus, slot.reading.pos
+        if pos not in corpus.of:
+            return super().frame_signals(words, lemmas, slot)
+        # The target's own profile comes first.
+        odds, roots = (
+            corpus.of["ADJ"].profiles([slot.word, *words])
+            if place.passive
+            else corpus.of[pos].profiles([slot.reading.lemma, *lemmas])
         )
-
-    def _profile(self, word: str, lemma: str, place: Place) -> tuple[np.ndarray, np.ndarray]:
-        if place.passive:
-            return self._corpus.of["ADJ"].profile(word)
-        return self._corpus.of[place.slot.reading.pos or ""].profile(lemma)
+        kinds = [_INDEX[f"+{place.following}"], _INDEX[f"-{place.preceding}"]]
+        beside = np.zeros(len(words))
+        for other in slot.before[-1:]:
+            # The article as it would be repaired: else "an" would favour words with a first vowel.
+            firsts = map(self.article, words) if other in self.articles else repeat(other)
+            beside += list(map(corpus.has_pair, firsts, lemmas))
+        for other in slot.after[:1]:
+            beside += list(map(corpus.has_pair, lemmas, repeat(other)))
+        misfits = [not self._fits(word, lemma, place) for word, lemma in zip(words, lemmas)]
+        likeness = np.vecdot(roots[1:], roots[0])
+        return np.column_stack([odds[1:, kinds] - odds[0, kinds], likeness, beside, misfits])
 
     def _phrase_fits(self, lemma: str, slot: Slot) -> bool:
         _, reading, before, after = slot

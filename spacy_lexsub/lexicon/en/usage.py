@@ -1,7 +1,7 @@
 """How often each word was seen with each kind of phrase beside it, in running text."""
 
 import zlib
-from functools import lru_cache
+from collections.abc import Sequence
 from pathlib import Path
 
 import numpy as np
@@ -30,15 +30,14 @@ class Usage:
         self._rows = dict(zip(words, range(len(words))))
         self._totals = counts[:, : len(FOLLOWING)].sum(axis=1)
         self._typical = (counts.sum(axis=0) + 1) / self._totals.sum()
-        self.profile = lru_cache(10_000)(self._profile)
 
-    def _profile(self, word: str) -> tuple[np.ndarray, np.ndarray]:
-        """The log odds of each kind against the class's, and the roots of the following's."""
-        row = self._rows.get(word)
-        counts, total = (0, 0) if row is None else (self._counts[row], self._totals[row])
-        chances = (counts + _TYPICAL_USES * self._typical) / (total + _TYPICAL_USES)
-        odds, roots = np.log(chances / self._typical), np.sqrt(chances[: len(FOLLOWING)])
-        return odds.astype(np.float32), roots.astype(np.float32)
+    def profiles(self, words: Sequence[str]) -> tuple[np.ndarray, np.ndarray]:
+        """By word: each kind's log odds against the class's, and the roots of the following's."""
+        rows = np.array([self._rows.get(word, -1) for word in words])
+        seen = rows[:, None] >= 0
+        counts, totals = self._counts[rows] * seen, self._totals[rows, None] * seen
+        chances = (counts + _TYPICAL_USES * self._typical) / (totals + _TYPICAL_USES)
+        return np.log(chances / self._typical), np.sqrt(chances[:, : len(FOLLOWING)])
 
     def seen_with(self, *kinds: str, times: int, share: float) -> frozenset[str]:
         """The words that had those kinds at least so often, and in that share of their uses."""

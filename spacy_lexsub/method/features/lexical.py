@@ -113,6 +113,12 @@ class Collocation(Feature):
     signals = FRAME_SIGNALS
 
     def __call__(self, batch: Batch) -> np.ndarray:
-        measure = self.lexicon.frame_signals
-        rows = (measure(word.text.lower(), word.lemma, slot) for word, slot in batch.placed())
-        return _rows(rows, len(FRAME_SIGNALS))
+        lists = (row[present].tolist() for row, present in zip(batch.candidates, batch.mask))
+        return np.vstack(
+            [
+                self.lexicon.frame_signals(
+                    [w.text.lower() for w in ws], [w.lemma for w in ws], slot
+                )
+                for ws, slot in zip(lists, batch.slots)
+            ]
+        )
