@@ -19,7 +19,7 @@ from .probes import Pass, Probe, Sentences, bags, pack
 from .runners import runner_for
 
 # Rows per pass: a CPU is fastest while a layer's activations stay in its cache.
-_CPU_ROWS, _GPU_ROWS = 512, 8192
+_CPU_ROWS, _INT8_ROWS, _GPU_ROWS = 512, 1024, 8192
 _JUMBLE_WORDS = 64
 
 
@@ -30,7 +30,8 @@ class MaskedLM:
         self._memory: dict[tuple[Window, ...], Sentences] | None = None
         self.embeddings, self.device = self._runner.embeddings, self._runner.device
         self.n_layers: int = model.config.num_hidden_layers
-        self.row_budget = _CPU_ROWS if self.device.type == "cpu" else _GPU_ROWS
+        cpu_rows = _INT8_ROWS if dtype == "int8" else _CPU_ROWS
+        self.row_budget = cpu_rows if self.device.type == "cpu" else _GPU_ROWS
         positions = getattr(model.config, "max_position_embeddings", 512)
         self.pieces = Pieces(
             tokenizer, positions - self._runner.first_position, len(self.embeddings)
