@@ -25,6 +25,7 @@ _ACCURACY = {
     "exact:bert-base-uncased": ("trial-exact-bert-base-uncased", ""),
     "fill_mask:bert-base-uncased": ("trial-fill_mask-bert-base-uncased", ""),
 }
+_TEST_ACCURACY = {name: (f"{name}-ls07", "") for name in ("instant", "fast", "default", "accurate")}
 
 
 def plot_sweeps(results: Mapping[str, Any], output: Path) -> None:
@@ -46,8 +47,9 @@ def plot_sweeps(results: Mapping[str, Any], output: Path) -> None:
     figure.savefig(output, dpi=100)
 
 
-def plot_tradeoff(metrics: Path, output: Path) -> None:
-    """Draw accuracy on LS07 trial against speed, from the `fit` and `benchmark` workflows."""
+def plot_tradeoff(metrics: Path, output: Path, test: bool = False) -> None:
+    """Draw accuracy against speed: on LS07 trial, from `fit`, or with --test from `evaluate`."""
+    systems, data = (_TEST_ACCURACY, "LS07 test") if test else (_ACCURACY, "LS07 trial")
 
     def read(name: str) -> dict[str, float]:
         return json.loads((metrics / f"{name}.json").read_bytes())
@@ -55,11 +57,12 @@ def plot_tradeoff(metrics: Path, output: Path) -> None:
     speeds = read("benchmark-accurate") | read("benchmark")
     figure = Figure(figsize=(10, 3.8), layout="constrained")
     for axes, metric in zip(figure.subplots(1, 2), ("p@1", "oot")):
-        for system, (file, prefix) in _ACCURACY.items():
+        for system, (file, prefix) in systems.items():
             point = speeds[f"{system}/targets_per_second"], read(file)[prefix + metric]
-            axes.plot(*point, "o", color="#2f7fd1" if prefix else "#7b8594")
+            axes.plot(*point, "o", color="#2f7fd1" if prefix or test else "#7b8594")
             axes.annotate(system.partition(":")[0], point, (6, 4), textcoords="offset points")
-        axes.set(xscale="log", xlabel="targets per second", ylabel=f"{metric} on LS07 trial")
+        axes.set(xscale="log", xlabel="targets per second", ylabel=f"{metric} on {data}")
+        axes.axvline(speeds["fill_mask:bert-base-uncased/targets_per_second"], ls=":", c="#7b8594")
         axes.margins(x=0.15, y=0.12)
     figure.savefig(output, dpi=100)
 
