@@ -1,5 +1,7 @@
 """Attention over rows laid end to end, plugged into the model's own layers."""
 
+import math
+from collections.abc import Iterator
 from typing import Any
 
 import numpy as np
@@ -12,12 +14,15 @@ from .probes import Pass, Sentences, padded_ranges
 IMPLEMENTATION = "spacy_lexsub"
 # Any other device is faster with all the blocks at once.
 _BLOCKWISE_DEVICE = "cpu"
+# Steps to the unit of a scaled query, of a key or value, and of a weight, in `precise` attention.
+_QUERY_STEPS, _STEPS, _WEIGHT_STEPS = 512, 64, 1024
 
 
 class Layout:
     """Which rows of a pass attend to which. `layer` is the layer being run.
 
-    If `precise`, attention is worked out in float64.
+    If `precise`, all that is summed is first rounded to whole steps. float32 sums such numbers
+    exactly and in any order, so a batch's shape leaves no noise in the last digit.
     """
 
     def __init__(
@@ -54,6 +59,16 @@ class Layout:
     def _flat(self, output: Tensor) -> Tensor:
         return output.transpose(1, 2).flatten(0, 1).index_select(0, self._unpad)
 
+    def _mix(self, scores: Tensor, values: Tensor) -> tuple[Tensor, Tensor, Tensor | float]:
+        """The values averaged by the scores' softmax, and its weights and what they sum to."""
+        if not self.precise:
+            weights = scores.softmax(-1, dtype=torch.float32)
+            return weights.to(values.dtype) @ values, weights, 1.0
+        shifts = scores.amax(-1, keepdim=True).sub_(math.log(_WEIGHT_STEPS))
+        weights = scores.sub_(shifts).clamp_min_(-2).exp_().round_()
+        totals = weights.sum(-1, keepdim=True)
+        return (weights @ values).div_(totals), weights, totals
+
     def attend(
         self, query: Tensor, key: Tensor, value: Tensor, scale: float, reach: int | None
     ) -> Tensor:
@@ -83,9 +98,9 @@ class SentenceLayout(Layout):
         self._sentences.values.append(value)
         query, key, value = (_gather(each, self._rows) for each in (query, key, value))
         scores = query @ key.transpose(2, 3) * scale + self._bias(reach, query)
-        weights = scores.softmax(-1, dtype=torch.promote_types(scores.dtype, torch.float32))
-        self.total_attention += weights.mean(1)
-        return self._flat(weights.to(value.dtype) @ value)
+        output, weights, totals = self._mix(scores, value)
+        self.total_attention += (weights / totals).mean(1)
+        return self._flat(output)
 
 
 class ProbeLayout(Layout):
@@ -100,13 +115,14 @@ class ProbeLayout(Layout):
         )
         self._sentences = probes.sentences
         self._context = torch.from_numpy(np.maximum(context, 0)).to(device)
-        self._blocks = list(zip(map(_as_slice, rows), map(_as_slice, context)))
+        self._padded = rows, context
+        self._blocks: dict[int | None, list[tuple[slice, slice, Tensor]]] = {}
 
     def attend(
         self, query: Tensor, key: Tensor, value: Tensor, scale: float, reach: int | None
     ) -> Tensor:
         if query.device.type == _BLOCKWISE_DEVICE:
-            return self._block_by_block(query, key, value, scale, self._bias(reach, query))
+            return self._block_by_block(query, key, value, scale, reach)
         key, value = (
             torch.cat([_gather(stored[self.layer], self._context), _gather(new, self._rows)], 2)
             for stored, new in ((self._sentences.keys, key), (self._sentences.values, value))
@@ -117,20 +133,27 @@ class ProbeLayout(Layout):
         return self._flat(output)
 
     def _block_by_block(
-        self, query: Tensor, key: Tensor, value: Tensor, scale: float, biases: Tensor
+        self, query: Tensor, key: Tensor, value: Tensor, scale: float, reach: int | None
     ) -> Tensor:
         """The same without padding, in parts that stay in a CPU's cache."""
-        output, dtype = torch.empty_like(query), torch.promote_types(query.dtype, torch.float32)
+        output = torch.empty_like(query)
         old_key, old_value = self._sentences.keys[self.layer], self._sentences.values[self.layer]
-        for (rows, context), bias in zip(self._blocks, biases):
-            n, own = rows.stop - rows.start, bias[..., self._context.shape[1] :]
-            bias = torch.cat([bias[:, :n, : context.stop - context.start], own[:, :n, :n]], 2)
-            keys = torch.cat([old_key[context], key[rows]]).to(dtype).permute(1, 2, 0)
-            values = torch.cat([old_value[context], value[rows]]).to(dtype).transpose(0, 1)
-            queries = query[rows].to(dtype).transpose(0, 1)
-            scores = torch.baddbmm(bias.to(dtype), queries, keys, alpha=scale)
-            output[rows] = (scores.softmax(-1) @ values).transpose(0, 1)
+        if reach not in self._blocks:
+            self._blocks[reach] = list(self._trimmed(self._bias(reach, query).float()))
+        for rows, context, bias in self._blocks[reach]:
+            keys = torch.cat([old_key[context], key[rows]]).float().permute(1, 2, 0)
+            values = torch.cat([old_value[context], value[rows]]).float().transpose(0, 1)
+            scores = torch.baddbmm(bias, query[rows].float().transpose(0, 1), keys, alpha=scale)
+            output[rows] = self._mix(scores, values)[0].transpose(0, 1)
         return output
+
+    def _trimmed(self, biases: Tensor) -> Iterator[tuple[slice, slice, Tensor]]:
+        """Each block's rows, its window's rows and its bias."""
+        for padded_rows, padded_context, bias in zip(*self._padded, biases):
+            rows, context = _as_slice(padded_rows), _as_slice(padded_context)
+            n, own = rows.stop - rows.start, bias[..., len(padded_context) :]
+            seen = bias[:, :n, : context.stop - context.start]
+            yield rows, context, torch.cat([seen, own[:, :n, :n]], 2)
 
 
 def _as_slice(padded: np.ndarray) -> slice:
@@ -149,9 +172,13 @@ def _attention(
     sliding_window: int | None = None,
     **unused: Any,
 ) -> tuple[Tensor, None]:
-    dtype = torch.float64 if layout.precise else query.dtype
-    queries, keys, values = (each[0].transpose(0, 1).to(dtype) for each in (query, key, value))
-    return layout.attend(queries, keys, values, scaling, sliding_window).to(query.dtype)[None], None
+    query, key, value = (each[0].transpose(0, 1) for each in (query, key, value))
+    if not layout.precise:
+        return layout.attend(query, key, value, scaling, sliding_window)[None], None
+    steps = ((query, scaling * _QUERY_STEPS), (key, _STEPS), (value, _STEPS))
+    query, key, value = (each.mul_(n).round_() for each, n in steps)
+    output = layout.attend(query, key, value, 1 / (_QUERY_STEPS * _STEPS), sliding_window)
+    return output.div_(_STEPS)[None], None
 
 
 AttentionInterface.register(IMPLEMENTATION, _attention)

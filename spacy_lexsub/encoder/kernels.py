@@ -40,7 +40,9 @@ class Int8Linear(nn.Module):
 
     def forward(self, rows: Tensor) -> Tensor:
         integers, scales = _quantised(rows.flatten(0, -2))
-        output = self._product(integers, self._integers).float().mul_(scales).mul_(self._scales)
+        sums = self._product(integers, self._integers)
+        # In place, as fresh memory of this size costs more than the arithmetic does.
+        output = sums.view(torch.float32).copy_(sums).mul_(scales).mul_(self._scales)
         output = output if self.bias is None else output.add_(self.bias)
         return output.unflatten(0, rows.shape[:-1])
 
@@ -53,7 +55,7 @@ def _integer_product(left: Tensor, right: Tensor) -> Tensor:
 def _float_product(left: Tensor, right: Tensor) -> Tensor:
     """The same integers as torch's kernel gives, at the speed of float32."""
     parts = zip(left.split(_EXACT_TERMS, 1), right.split(_EXACT_TERMS))
-    return torch.stack([(a.float() @ b.float()).int() for a, b in parts]).sum(0)
+    return torch.stack([(a.float() @ b.float()).int() for a, b in parts]).sum(0).int()
 
 
 def has_int8_kernel() -> bool:

@@ -10,7 +10,7 @@ import torch
 from ..types import Window
 
 # Attention among a block's rows is quadratic, so blocks stay small.
-_BLOCK_ROWS = 64
+_BLOCK_ROWS = 48
 
 
 @dataclass
