@@ -147,6 +147,7 @@ commands:
       - "python -m scripts.lexicon \"${vars.wordnet}\" \"${vars.scowl}\""
       - "python -m scripts.lexicon.people \"${vars.wordnet}\""
       - "python -m scripts.lexicon.frames \"${vars.wordnet}\""
+      - "python -m scripts.lexicon.examples"
       - "python -m scripts.lexicon.ease --data \"${vars.data}\""
 
   - name: "pairs"

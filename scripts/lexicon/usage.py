@@ -11,7 +11,7 @@ import typer
 
 from spacy_lexsub.lexicon.base import clean
 from spacy_lexsub.lexicon.en.contexts import Contexts
-from spacy_lexsub.lexicon.en.usage import FORMAT, KINDS, PAIR_BITS, USAGE, pair_bit
+from spacy_lexsub.lexicon.en.usage import FORMAT, KINDS, PAIR_BITS, USAGE, pair_bits
 
 _CLASSES = {"NN": "NOUN", "VB": "VERB", "JJ": "ADJ", "RB": "ADV"}
 _WORDS_AROUND = 6
@@ -42,8 +42,8 @@ def write_usage(tagged: Iterable[Sequence[tuple[str, str]]], output: Path) -> No
             before = words[max(at - _WORDS_AROUND, 0) : at]
             after = words[at + 1 : at + 1 + _WORDS_AROUND]
             lemma = english.lemma(word, pos)
-            pairs[[pair_bit(other, lemma) for other in before[-1:]]] = True
-            pairs[[pair_bit(lemma, other) for other in after[:1]]] = True
+            pairs[pair_bits(f"{other} {lemma}" for other in before[-1:])] = True
+            pairs[pair_bits(f"{lemma} {other}" for other in after[:1])] = True
             if english.is_passive(tag, before):
                 pos, lemma = "ADJ", word
             preceding, following = english.sides(before, after, pos, tag)

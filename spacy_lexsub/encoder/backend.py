@@ -19,6 +19,8 @@ class Backend(Protocol):
     device: torch.device
     # About how many pieces to encode at once.
     row_budget: int
+    # For how many targets to hold scores over the whole vocabulary.
+    target_budget: int
 
     def encode(self, windows: Sequence[Window]) -> Any:
         """Whatever its other methods need to know of these windows."""

@@ -1,4 +1,4 @@
-"""Faster linear layers for a CPU. They share the model's weights, so it saves as it was."""
+"""Faster arithmetic for a CPU. Layers share the model's weights, so it saves as it was."""
 
 import warnings
 
@@ -15,6 +15,7 @@ DTYPES = {
 _LARGEST_INT = 127
 # float32 holds any sum of this many products of such integers exactly.
 _EXACT_TERMS = 2**24 // _LARGEST_INT**2
+_CACHED_VALUES = 400_000
 
 
 class OneDnnLinear(nn.Module):
@@ -83,6 +84,15 @@ def linear(weight: Tensor, bias: Tensor | None, dtype: str) -> nn.Module | None:
     if dtype == "float32" and weight.is_cpu and on_x86 and torch.backends.mkldnn.is_available():
         return OneDnnLinear(weight, bias)
     return None
+
+
+def log_totals(logits: Tensor) -> Tensor:
+    """The logsumexp over the last dimension, in parts small enough to stay in a CPU's cache."""
+    rows = logits.flatten(0, -2)
+    parts = rows.split(_CACHED_VALUES // rows.shape[1] + 1) if rows.is_cpu else [rows]
+    # log_softmax is one fused kernel, so this is faster than logsumexp's several.
+    totals = torch.cat([part.amax(1) - part.log_softmax(1).amax(1) for part in parts])
+    return totals.view(logits.shape[:-1])
 
 
 def speed_up(model: nn.Module, dtype: str) -> None:

@@ -20,6 +20,8 @@ from .runners import runner_for
 
 # Rows per pass: a CPU is fastest while a layer's activations stay in its cache.
 _CPU_ROWS, _INT8_ROWS, _GPU_ROWS = 512, 1024, 8192
+# Past 32 MB, a tensor is fresh memory from the system each time, which is slow to touch.
+_CPU_TARGETS, _GPU_TARGETS = 72, 1024
 _JUMBLE_WORDS = 64
 
 
@@ -32,6 +34,7 @@ class MaskedLM:
         self.n_layers: int = model.config.num_hidden_layers
         cpu_rows = _INT8_ROWS if dtype == "int8" else _CPU_ROWS
         self.row_budget = cpu_rows if self.device.type == "cpu" else _GPU_ROWS
+        self.target_budget = _CPU_TARGETS if self.device.type == "cpu" else _GPU_TARGETS
         positions = getattr(model.config, "max_position_embeddings", 512)
         self.pieces = Pieces(
             tokenizer, positions - self._runner.first_position, len(self.embeddings)
@@ -66,7 +69,8 @@ class MaskedLM:
 
     def predict(self, sentences: Sentences, probes: Sequence[Probe]) -> Tensor:
         passes = pack(sentences, probes, self.row_budget)
-        return torch.cat([self._runner.logits(each) for each in passes]).float()
+        parts = [self._runner.logits(each) for each in passes]
+        return (parts[0] if len(parts) == 1 else torch.cat(parts)).float()
 
     def compare(
         self,

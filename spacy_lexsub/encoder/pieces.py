@@ -1,6 +1,7 @@
 """Text to pieces and pieces to words, for WordPiece, byte-level BPE and SentencePiece."""
 
 import hashlib
+import re
 import unicodedata
 from functools import cached_property, lru_cache
 from typing import Any
@@ -10,6 +11,7 @@ import numpy as np
 _UNSPACED_SCRIPTS = {"CJK", "HIRAGANA", "KATAKANA", "THAI", "LAO", "KHMER", "MYANMAR"}
 _LONGEST_WINDOW = 512
 _LONGEST_WORD = 64
+_PLAIN_WORDS = re.compile("[a-z ]+")
 
 
 @lru_cache(4096)
@@ -75,10 +77,12 @@ class Pieces:
         return encoding, ids
 
     def _of_word(self, word: str) -> tuple[int, ...]:
-        # WordPiece takes the longest match, so a listed word needs no tokenising.
-        plain = self._continuation and word.isascii() and word.isalpha() and word.islower()
-        if plain and (listed := self._backend.token_to_id(word)) and listed not in self._special:
-            return (listed,)
+        # WordPiece takes plain words one by one, so these need none of the tokenizer's other steps.
+        if self._continuation and _PLAIN_WORDS.fullmatch(word):
+            split = self._backend.model.tokenize
+            ids = [piece.id for each in word.split() for piece in split(each)]
+            if self._special.isdisjoint(ids):
+                return tuple(ids)
         ids = self._encode(word)[1]
         if not word.isascii() and script_of(word) == "UNSPACED":
             if (whole := self._backend.token_to_id(word)) is not None:

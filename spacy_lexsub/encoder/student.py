@@ -1,7 +1,7 @@
 """A student at work: one pass for a sentence, and then any lemma's score for any target."""
 
-from collections.abc import Sequence
-from functools import lru_cache
+from collections.abc import Callable, Sequence
+from functools import lru_cache, partial
 from itertools import accumulate
 from pathlib import Path
 from typing import NamedTuple
@@ -52,7 +52,7 @@ class Opinion(NamedTuple):
 
 
 class Student:
-    row_budget = 1024
+    row_budget, target_budget = 1024, 512
 
     def __init__(self, folder: Path, device: torch.device, dtype: str | None = None) -> None:
         self.parts = parts = student_files.read(folder)
@@ -69,6 +69,8 @@ class Student:
         else:
             self._precision = None
             kernels.speed_up(self.model.body, dtype)
+        kernels.speed_up(head, "float32")
+        self._scorers = list(map(_scorer, head.rows, head.biases))
         self._rare = [float(each.quantile(0.1)) if len(each) else 0.0 for each in head.biases]
         self._guessed = lru_cache(10_000)(self._guess)
 
@@ -101,9 +103,10 @@ class Student:
         seen, rows = known.seen[rows].to(self.device), rows.to(self.device)
         own = head.own_rows(kind, rows)
         queries = head.ask(states, torch.full_like(rows, kind), own, seen)
-        logits = linear(queries.vectors, head.rows[kind], head.biases[kind])
+        logits = self._scorers[kind](queries.vectors)
         values, best = add_tables(logits, queries, rows, tables).topk(min(k, size))
-        normalisers = logits.logsumexp(1).clamp(min=-30)
+        totals = kernels.log_totals(logits) if size else logits.logsumexp(1)
+        normalisers = totals.clamp(min=-30)
         chances = values - normalisers[:, None]
         return Opinion(kind, queries, own, seen, tables, normalisers, best, chances)
 
@@ -145,6 +148,11 @@ class Student:
         ids = list(self.pieces.of_word(lemma))
         mean = self.model.body.pieces[ids].sum(0) / max(len(ids), 1)
         return mean @ self.model.head.spelling
+
+
+def _scorer(rows: Tensor, biases: Tensor) -> Callable[[Tensor], Tensor]:
+    faster = kernels.linear(rows, biases, "float32") if len(rows) else None
+    return faster or partial(linear, weight=rows, bias=biases)
 
 
 def _default_dtype(device: torch.device) -> str:

@@ -57,6 +57,21 @@ class Related(NamedTuple):
     priors: np.ndarray  # [readings, senses]: the chance that each sense is the one meant
 
 
+class Precedents(NamedTuple):
+    """The labelled examples of the targets of some Pairs."""
+
+    # By example: its target, how like this use it is, and whether any word was fine in it.
+    owners: np.ndarray
+    likeness: np.ndarray
+    answered: np.ndarray
+    # `pairs[i]` was fine in `examples[i]`, and the best there if `best[i]`.
+    pairs: np.ndarray
+    examples: np.ndarray
+    best: np.ndarray
+    # By pair: whether it was asked about, and never fine.
+    refused: np.ndarray
+
+
 class Ease(NamedTuple):
     """How easy a word is. Each is on the Zipf scale of frequency, and higher is easier."""
 
@@ -249,6 +264,16 @@ class Lexicon:
     def swap_rates(self, reading: Reading) -> Mapping[str, float]:
         """Lemmas, each with the share of this word's uses in which it can be dropped in."""
         return {}
+
+    def ever_fine(self, reading: Reading) -> Sequence[str]:
+        """The lemmas that were fine in labelled examples of a word, the most often fine first."""
+        return ()
+
+    def precedents(self, pairs: Pairs, beliefs: np.ndarray) -> Precedents:
+        """Likeness goes by `beliefs`, the model's chance of each candidate in its place."""
+        places, flags = np.zeros(0, int), np.zeros(0, bool)
+        refused = np.zeros(len(pairs.lemmas), bool)
+        return Precedents(places, np.zeros(0), flags, places, places, flags, refused)
 
     def ease(self, word: str, lemma: str, pos: str | None) -> Ease:
         """For a lexicon that has ease."""

@@ -14,9 +14,9 @@ from ..types import MOST_SUBSTITUTES, Substitute, Target, Window
 from .batch import Batch, Candidate, leading
 from .features import Feature
 
-# Scores over the whole vocabulary are held for one target per this many rows of a pass.
-_ROWS_PER_TARGET = 8
 _DRAW_GROWTH = 8
+# The filters see so many words too many, which is cheaper than asking them again.
+_SPARE = 3
 
 Filter = Callable[[Batch], np.ndarray]  # which candidates may be offered, flat
 Scorer = Callable[[Batch], Batch]
@@ -120,7 +120,7 @@ class Cascade:
         for chosen in batch_by_length([window.ids for window in windows], budget):
             sentences = cache(partial(self.backend.encode, [windows[i] for i in chosen]))
             places = [(i, at) for at, window in enumerate(chosen) for i in members[windows[window]]]
-            for part in np.array_split(places, -(-len(places) // (budget // _ROWS_PER_TARGET))):
+            for part in np.array_split(places, -(-len(places) // self.backend.target_budget)):
                 rows, slots = part.T.tolist()
                 yield rows, Batch([targets[i] for i in rows], sentences, slots)
 
@@ -132,7 +132,7 @@ class Cascade:
         places, sizes = batch.order().argsort(1), batch.mask.sum(1)
         allowed, seen = np.zeros_like(batch.mask), np.zeros_like(sizes)
         while (short := ((missing := n - allowed.sum(1)) > 0) & (seen < sizes)).any():
-            reach = seen + short * (missing + seen // 2)
+            reach = seen + short * (missing + _SPARE + seen)
             passing = batch.mask & (seen[:, None] <= places) & (places < reach[:, None])
             for passes in self.filters:
                 if passing.any():

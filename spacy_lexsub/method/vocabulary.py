@@ -41,8 +41,12 @@ class Vocabulary:
 
     def best(self, scores: Tensor, targets: Sequence[Target], k: int) -> list[list[str]]:
         """Each target's k best whole words in its script, from [targets, vocabulary]."""
-        barred = torch.stack([self._barred(script_of(t.text), t.case == "lower") for t in targets])
-        values, pieces = barred.add_(scores).topk(min(k, self.size))
+        kinds = [(script_of(target.text), target.case == "lower") for target in targets]
+        usual = max(set(kinds), key=kinds.count)
+        allowed = scores + self._barred(*usual)
+        for row in (row for row, kind in enumerate(kinds) if kind != usual):
+            allowed[row] = scores[row] + self._barred(*kinds[row])
+        values, pieces = allowed.topk(min(k, self.size))
         rows = pieces.masked_fill_(values.isinf(), -1).tolist()
         return [[self._words[piece] for piece in row if piece >= 0] for row in rows]
 

@@ -11,6 +11,8 @@ from .batch import Candidate
 
 _CACHED = 50_000
 _VOTERS, _WORDS_BEFORE = 30, 3
+# A word that is fine in this share of the target's uses is proposed, whatever a model says.
+_OFTEN_FINE = 0.3
 
 # A candidate, what it shares with its duplicates, and its words if it is a phrase.
 Keyed = tuple[Candidate, tuple[str, str], Sequence[str]]
@@ -40,6 +42,12 @@ class Wording:
         """The lemmas of those words that can be read as the target is."""
         _, pos, tag, _ = slot.reading
         return [lemma for word in words if (lemma := self._lemma_as(word, pos, tag))]
+
+    def labelled(self, slot: Slot, n: int) -> list[str]:
+        """Up to n lemmas that the lexicon's labels call fine for the target, in some sentence."""
+        rates = self.lexicon.swap_rates(slot.reading)
+        rated = [word for word, rate in rates.items() if rate >= _OFTEN_FINE]
+        return list(dict.fromkeys([*rated, *self.lexicon.ever_fine(slot.reading)]))[:n]
 
     def agreeing(
         self, target: Target, slot: Slot, lemmas: Iterable[str], taken: Sequence[Candidate] = ()

@@ -27,12 +27,13 @@ from ..method.features.lexical import (
     Senses,
     SwapRates,
 )
+from ..method.features.precedent import Precedent
 from ..method.features.proposal import PaperProposal, ProposalRows
 from ..method.features.student import StudentScores
 from ..method.features.validation import Validation
 from ..method.level import Level
 from ..method.proposers.paper import PaperProposer
-from ..method.proposers.pool import PoolProposer
+from ..method.proposers.pool import PoolProposer, PoolSizes
 from ..method.proposers.rows import Row
 from ..method.proposers.student import StudentProposer
 from ..method.scorers.equations import WeightedSum
@@ -52,6 +53,8 @@ class Preset:
     model: str
     method: Method
     verify: bool = False
+    # What `fit` gives a new ranker. Time outside the model grows with the pool.
+    pool: PoolSizes = PoolSizes(32, 14, 16)
 
 
 _BASE, _LARGE = "google-bert/bert-base-uncased", "google-bert/bert-large-uncased"
@@ -61,11 +64,12 @@ PRESETS = {
         SHIPPED, Method("student", rank_by="fitted", n_candidates=10, neighbours=0, depth=0)
     ),
     "fast": Preset(_BASE, Method(rank_by="fitted", n_candidates=10, neighbours=0, depth=0)),
-    "default": Preset(_BASE, Method(rank_by="fitted", n_candidates=16, neighbours=1, depth=0.5)),
+    "default": Preset(_BASE, Method(rank_by="fitted", n_candidates=12, neighbours=1, depth=0.5)),
     "accurate": Preset(
         "FacebookAI/roberta-large",
         Method(rank_by="fitted", n_candidates=30, neighbours=2, depth=2 / 3),
         verify=True,
+        pool=PoolSizes(70, 50, 20),
     ),
 }
 
@@ -167,12 +171,17 @@ class Assembly:
     def _vocabulary(self) -> Vocabulary:
         return Vocabulary(self._model, self._lexicon)
 
+    @property
+    def pool_to_fit(self) -> PoolSizes:
+        """With no lexicon, the model's words are all that there is."""
+        return PRESETS[self._settings.preset].pool if self._lexicon.has_relations else PoolSizes()
+
     def cascade(self, request: Request, ranker: Ranker | None, *, verify: bool) -> Cascade:
         """With no ranker, the paper's."""
         method = self._method
         n = max(method.n_candidates, request.top_k if method.elastic else 0)
         if ranker is None:
-            return self.of_stages(self._paper_stages(n), request)
+            return self.of_stages(self._paper_stages(n), request, PoolSizes())
         finalists = max(FINALISTS, request.top_k)
         # One-row probes only choose the finalists: every score that a user sees is a full one.
         plans = self.plans(n, finalists, screen=method.screens(n, finalists), verify=verify)
@@ -180,11 +189,10 @@ class Assembly:
         scorers: dict[str, Scorer] = dict(ranker.stages)
         if method.distilled:
             scorers["proposal"] = Tapered(scorers["proposal"])
-        return self.of_stages(
-            [Stage(name, needed[name], scorers[name], plans[name].keep) for name in plans], request
-        )
+        stages = [Stage(name, needed[name], scorers[name], plans[name].keep) for name in plans]
+        return self.of_stages(stages, request, ranker.pool)
 
-    def of_stages(self, stages: Sequence[Stage], request: Request) -> Cascade:
+    def of_stages(self, stages: Sequence[Stage], request: Request, pool: PoolSizes) -> Cascade:
         check_level(request, self._method, self._lexicon)
         wishes = self._wishes(request)
         # A word may have no simpler one, and a wider draw would only find poor ones, slowly.
@@ -193,7 +201,7 @@ class Assembly:
             stages = Level.shipped(request.level).leading(stages, self._lexicon)
         return Cascade(
             self.backend,
-            self._proposer,
+            self._proposer(pool),
             [*wishes, *self._filters],
             stages,
             self._wording.spell if self._method.fitted else lambda word, target: word,
@@ -220,12 +228,13 @@ class Assembly:
         if isinstance(self.backend, Student):
             # The others would cost more than the student does, and add little to what it knows.
             first = [StudentScores(self.backend), Expression(), PairLabels(lexicon)]
-            return first + [Senses(lexicon), SwapRates(lexicon)] * lexicon.has_relations
+            return first + [f(lexicon) for f in (Senses, SwapRates, Precedent) * lexicon.has_relations]
         embeddings = Embeddings(self._vocabulary, self._model.pieces)
         first = [ProposalRows(), Fluency(), embeddings, Form(), Expression()]
         if not lexicon.has_relations:
             return first
-        return first + [f(lexicon) for f in (Frequency, Senses, PairLabels, Collocation, SwapRates)]
+        lexical = (Frequency, Senses, PairLabels, Collocation, SwapRates, Precedent)
+        return first + [feature(lexicon) for feature in lexical]
 
     def _paper_stages(self, n: int) -> list[Stage]:
         method = self._method
@@ -237,15 +246,14 @@ class Assembly:
         validation = Validation(self._model, method.neighbours, self._depth, standardise=False)
         return [*stages, Stage("validation", [validation], scorer, n)]
 
-    @cached_property
-    def _proposer(self) -> Proposer:
+    def _proposer(self, pool: PoolSizes) -> Proposer:
         if isinstance(self.backend, Student):
             return StudentProposer(self.backend, self._wording)
         method = self._method
         dropout = {"mask": None, "keep": 0}.get(method.proposer, method.dropout)
         parts = (Row(self._model, dropout, self._settings.seed), self._vocabulary, self._wording)
         if method.fitted:
-            return PoolProposer(*parts, method.proposer == "wordnet")
+            return PoolProposer(*parts, method.proposer == "wordnet", pool)
         return PaperProposer(*parts, method.neighbours, method.proposer == "wordnet")
 
     @cached_property

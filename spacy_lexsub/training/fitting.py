@@ -49,7 +49,9 @@ def fit(
         "data": [dataset.name for dataset in datasets],
         "method": asdict(method),
     }
-    return Ranker(scorers, about, {name: f.version for name, f in features.items()}), figures
+    versions = {name: feature.version for name, feature in features.items()}
+    pool = suggester_of(pipelines[0]).assembly.pool_to_fit
+    return Ranker(scorers, about, versions, pool), figures
 
 
 class Fitting:

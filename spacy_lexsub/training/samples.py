@@ -45,7 +45,7 @@ def samples_of(nlp: Language, dataset: Dataset) -> list[Sample]:
     # Every stage is fitted, since other settings may come to use it.
     plans = suggester.assembly.plans(n, finalists, screen=True, verify=suggester.would_verify)
     stages = [Stage(name, plan.features, lambda b: b, plan.keep) for name, plan in plans.items()]
-    cascade = suggester.assembly.of_stages(stages, Request())
+    cascade = suggester.assembly.of_stages(stages, Request(), suggester.assembly.pool_to_fit)
     items = [
         item for item in dataset.items if item.gold or item.judgements or item.fine is not None
     ]

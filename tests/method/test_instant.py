@@ -111,6 +111,7 @@ def test_words_outside_the_pool_change_no_score(instant):
 
 def test_only_a_word_that_was_seldom_taught_gets_the_lexicons_neighbours(own, monkeypatch):
     monkeypatch.setattr(type(lexicon_for("en")), "swap_rates", lambda *_: {})
+    monkeypatch.setattr(type(lexicon_for("en")), "ever_fine", lambda *_: [])
     nlp = make(model=own)
     assert set(words(nlp, "the old *house*", 10)) == {"home", "dwelling"}
     assert "automobile" in words(nlp, "the old *car*", 10)
@@ -119,8 +120,9 @@ def test_only_a_word_that_was_seldom_taught_gets_the_lexicons_neighbours(own, mo
 def test_a_word_that_is_often_fine_is_offered_though_it_was_never_taught(own, monkeypatch):
     rates = {"residence": 3 / 9, "building": 2 / 9, "home": 1}
     monkeypatch.setattr(type(lexicon_for("en")), "swap_rates", lambda *_: rates)
+    monkeypatch.setattr(type(lexicon_for("en")), "ever_fine", lambda *_: ["abode"])
     found = words(make(model=own), "the old *house*", 10)
-    assert sorted(found) == ["dwelling", "home", "residence"]
+    assert sorted(found) == ["abode", "dwelling", "home", "residence"]
 
 
 def test_nonsense_ranks_below_a_word_that_was_not_proposed(instant):

@@ -6,7 +6,7 @@ from itertools import repeat
 
 import numpy as np
 
-from ..base import Slot
+from ..base import FRAME_SIGNALS, Slot
 from . import grammar
 from .demands import Demands, Place
 from .usage import KINDS
@@ -24,29 +24,33 @@ class Frames(Demands):
         for test in place.tests:
             if not test(word, lemma):
                 return False
-        return self._phrase_fits(lemma, place.slot)
+        plain = place.slot.reading.pos != "VERB" and " " not in lemma
+        return plain or self._phrase_fits(lemma, place.slot)
 
     def frame_signals(self, words: Sequence[str], lemmas: Sequence[str], slot: Slot) -> np.ndarray:
         place, corpus, pos = self._place(slot), self._corpus, slot.reading.pos
-        if pos not in corpus.of:
+        if pos not in corpus.of or not words:
             return super().frame_signals(words, lemmas, slot)
         # The target's own profile comes first.
-        odds, roots = (
+        logs, roots = (
             corpus.of["ADJ"].profiles([slot.word, *words])
             if place.passive
             else corpus.of[pos].profiles([slot.reading.lemma, *lemmas])
         )
-        kinds = [_INDEX[f"+{place.following}"], _INDEX[f"-{place.preceding}"]]
-        beside = np.zeros(len(words))
+        pairs = []
         for other in slot.before[-1:]:
             # The article as it would be repaired: else "an" would favour words with a first vowel.
             firsts = map(self.article, words) if other in self.articles else repeat(other)
-            beside += list(map(corpus.has_pair, firsts, lemmas))
+            pairs += [f"{first} {lemma}" for first, lemma in zip(firsts, lemmas)]
         for other in slot.after[:1]:
-            beside += list(map(corpus.has_pair, lemmas, repeat(other)))
-        misfits = [not self._fits(word, lemma, place) for word, lemma in zip(words, lemmas)]
-        likeness = np.vecdot(roots[1:], roots[0])
-        return np.column_stack([odds[1:, kinds] - odds[0, kinds], likeness, beside, misfits])
+            pairs += [f"{lemma} {other}" for lemma in lemmas]
+        signals = np.empty((len(words), len(FRAME_SIGNALS)))
+        for column, kind in enumerate((f"+{place.following}", f"-{place.preceding}")):
+            signals[:, column] = logs[1:, _INDEX[kind]] - logs[0, _INDEX[kind]]
+        signals[:, 2] = np.vecdot(roots[1:], roots[0])
+        signals[:, 3] = corpus.has_pairs(pairs).reshape(-1, len(words)).sum(0)
+        signals[:, 4] = [not self._fits(word, lemma, place) for word, lemma in zip(words, lemmas)]
+        return signals
 
     def _phrase_fits(self, lemma: str, slot: Slot) -> bool:
         _, reading, before, after = slot

@@ -40,6 +40,7 @@ class Morphology(Lexicon):
     def __init__(self, path: Path = ENGLISH) -> None:
         self._path = path
         self._readings = lru_cache(_CACHED_WORDS)(self._look_up)
+        self._votes_of = lru_cache(_CACHED_WORDS)(self._tag_shares)
 
     @cached_property
     def _tables(self) -> Tables:
@@ -178,7 +179,7 @@ class Morphology(Lexicon):
         # The words that are likely in the same place vote with their own tags.
         votes: dict[str | None, float] = defaultdict(float)
         for other, chance in alternatives:
-            for voted, share in self._tag_shares(other):
+            for voted, share in self._votes_of(other):
                 votes[voted] += chance * share
         auxiliary = self._follows_auxiliary(before)
 

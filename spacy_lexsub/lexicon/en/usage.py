@@ -1,7 +1,9 @@
 """How often each word was seen with each kind of phrase beside it, in running text."""
 
 import zlib
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
+from functools import cached_property
+from itertools import repeat
 from pathlib import Path
 
 import numpy as np
@@ -18,8 +20,10 @@ PAIR_BITS = 1 << 23
 _TYPICAL_USES = 6
 
 
-def pair_bit(first: str, second: str) -> int:
-    return zlib.crc32(f"{first} {second}".encode("utf-8", "replace")) % PAIR_BITS
+def pair_bits(pairs: Iterable[str]) -> np.ndarray:
+    """Each pair is two words with a space between them."""
+    hashes = [zlib.crc32(pair.encode("utf-8", "replace")) for pair in pairs]
+    return np.array(hashes, dtype=np.int64) % PAIR_BITS
 
 
 class Usage:
@@ -31,13 +35,19 @@ class Usage:
         self._totals = counts[:, : len(FOLLOWING)].sum(axis=1)
         self._typical = (counts.sum(axis=0) + 1) / self._totals.sum()
 
+    @cached_property
+    def _profiles(self) -> tuple[np.ndarray, np.ndarray]:
+        """The last row is an unseen word's."""
+        counts, totals = np.pad(self._counts, [(0, 1), (0, 0)]), np.append(self._totals, 0)
+        chances = (counts + _TYPICAL_USES * self._typical) / (totals[:, None] + _TYPICAL_USES)
+        chances = chances.astype(np.float32)
+        return np.log(chances), np.sqrt(chances[:, : len(FOLLOWING)])
+
     def profiles(self, words: Sequence[str]) -> tuple[np.ndarray, np.ndarray]:
-        """By word: each kind's log odds against the class's, and the roots of the following's."""
-        rows = np.array([self._rows.get(word, -1) for word in words])
-        seen = rows[:, None] >= 0
-        counts, totals = self._counts[rows] * seen, self._totals[rows, None] * seen
-        chances = (counts + _TYPICAL_USES * self._typical) / (totals + _TYPICAL_USES)
-        return np.log(chances / self._typical), np.sqrt(chances[:, : len(FOLLOWING)])
+        """By word: the log of each kind's chance, and the roots of the following kinds'."""
+        rows = np.fromiter(map(self._rows.get, words, repeat(-1)), np.intp, len(words))
+        logs, roots = self._profiles
+        return logs.take(rows, 0), roots.take(rows, 0)
 
     def seen_with(self, *kinds: str, times: int, share: float) -> frozenset[str]:
         """The words that had those kinds at least so often, and in that share of their uses."""
@@ -68,8 +78,8 @@ class Corpus:
                 pos: Usage(arrays[f"{pos}_words"].tobytes().decode().split("\n"), arrays[pos])
                 for pos in ("NOUN", "VERB", "ADJ", "ADV")
             }
-            self._pairs = arrays["pairs"].tobytes()
+            self._pairs = arrays["pairs"]
 
-    def has_pair(self, first: str, second: str) -> bool:
-        bit = pair_bit(first, second)
-        return bool(self._pairs[bit >> 3] >> (bit & 7) & 1)
+    def has_pairs(self, pairs: Iterable[str]) -> np.ndarray:
+        bits = pair_bits(pairs)
+        return self._pairs[bits >> 3] >> (bits & 7) & 1

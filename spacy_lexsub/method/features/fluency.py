@@ -3,9 +3,9 @@
 from dataclasses import dataclass
 
 import numpy as np
-import torch
 
 from ...encoder.backend import ProbingBackend
+from ...encoder.kernels import log_totals
 from ...encoder.probes import Probe
 from ...types import Target
 from ..batch import Batch
@@ -61,9 +61,9 @@ class Frame(Feature):
     def __call__(self, batch: Batch) -> np.ndarray:
         probes = [p for place in zip(batch.targets, batch.windows) for p in self._probes(*place)]
         logits = self.backend.predict(batch.sentences(), probes).unflatten(0, (-1, 3))
-        chances = torch.log_softmax(logits, -1)
+        totals = log_totals(logits).cpu().numpy()[batch.owners]
         (pieces, whole), (own_pieces, own_whole) = first_pieces(batch), _own_pieces(batch)
-        new, own = (scores_at(chances, batch.owners, each) for each in (pieces, own_pieces))
+        new, own = (scores_at(logits, batch.owners, each) - totals for each in (pieces, own_pieces))
         for values in (new, own):
             values[:, 1:] = (values[:, :1] - values[:, 1:]).clip(_LOWEST / 2, -_LOWEST / 2)
             values[:, 0] = values[:, 0].clip(_LOWEST)

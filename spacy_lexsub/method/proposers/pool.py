@@ -11,10 +11,16 @@ from ..vocabulary import Vocabulary
 from ..wording import Wording
 from .rows import Row, proposal_scores
 
-# With the lexicon's neighbours, these are the pool.
-_POOL_WORDS = 70
 # The vocabulary is searched by the proposal row's score plus these shares of the others.
 _MASKED_WEIGHT, _EMBEDDING_WEIGHT = 0.5, 25.0
+
+
+class PoolSizes(NamedTuple):
+    """The most words that a pool takes from each source. The defaults are the first release's."""
+
+    model: int = 70
+    wordnet: int = 50
+    labelled: int = 0
 
 
 class Evidence(NamedTuple):
@@ -30,20 +36,22 @@ class PoolProposer:
     wording: Wording
     # Leave out the model's words.
     from_wordnet: bool
+    sizes: PoolSizes
 
     def propose(self, batch: Batch, n: int) -> Batch:
-        wider = 2 * n > _POOL_WORDS and not self.from_wordnet
-        batch, evidence, best, pools = self._pools(batch, 4 * n if wider else _POOL_WORDS)
+        size = self.sizes.model
+        wider = 2 * n > size and not self.from_wordnet
+        batch, evidence, best, pools = self._pools(batch, 4 * n if wider else size)
         lists, wording = pools, self.wording
         if wider:
-            more = map(wording.lemmas, batch.slots, (words[_POOL_WORDS:] for words in best))
+            more = map(wording.lemmas, batch.slots, (words[size:] for words in best))
             lists = list(map(wording.agreeing, batch.targets, batch.slots, more, pools))
         return batch.holding(lists, list(map(len, pools)), evidence)
 
     def consider(
         self, batch: Batch, given: Sequence[Sequence[str]], inflect: bool
     ) -> tuple[Batch, list[list[tuple[int, Candidate]]]]:
-        batch, evidence, _, pools = self._pools(batch, _POOL_WORDS)
+        batch, evidence, _, pools = self._pools(batch, self.sizes.model)
         written = (
             [self.wording.given(target, slot, word, inflect=inflect) for word in words]
             for target, slot, words in zip(batch.targets, batch.slots, given)
@@ -59,8 +67,13 @@ class PoolProposer:
         best = self.vocabulary.best(evidence.mixed, targets, k)
         slots = list(map(wording.slot, targets, best))
         related = wording.lexicon.neighbours([slot.reading for slot in slots])
-        proposed = 0 if self.from_wordnet else _POOL_WORDS
-        lemmas = (wording.lemmas(s, b[:proposed]) + r for s, b, r in zip(slots, best, related))
+        model, wordnet, labelled = self.sizes
+        if self.from_wordnet:
+            model = labelled = 0
+        lemmas = (
+            wording.lemmas(slot, words[:model]) + wording.labelled(slot, labelled) + near[:wordnet]
+            for slot, words, near in zip(slots, best, related)
+        )
         pools = list(map(wording.agreeing, targets, slots, lemmas))
         return replace(batch, slots=slots), evidence, best, pools
 

@@ -9,6 +9,7 @@ import torch
 from torch import Tensor
 
 from ...encoder.backend import ProbingBackend
+from ...encoder.kernels import log_totals
 from ...encoder.probes import Probe
 from ...types import Target
 
@@ -21,7 +22,8 @@ def dropout_mask(target: Target, width: int, rate: float, seed: int) -> np.ndarr
     key = repr((seed, target.start, target.end, target.window.ids)).encode()
     draws = np.frombuffer(hashlib.shake_128(key).digest(8 * width), dtype="<u8")
     mask = np.ones(width, dtype=np.float32)
-    mask[np.argsort(draws)[: round(rate * width)]] = 0
+    dropped = round(rate * width)
+    mask[np.argpartition(draws, dropped - 1)[:dropped]] = 0
     return mask
 
 
@@ -51,7 +53,7 @@ def proposal_scores(logits: Tensor, targets: Sequence[Target]) -> Tensor:
     rows, pieces = torch.tensor(single, dtype=torch.long, device=logits.device).reshape(-1, 2).T
     own = logits[rows, :, pieces]
     logits[rows, :, pieces] = -torch.inf
-    total = logits.logsumexp(-1, keepdim=True)
+    total = log_totals(logits)[..., None]
     logits[rows, :, pieces] = own
     return logits.sub_(total)
 

@@ -15,8 +15,7 @@ from ..wording import Wording
 _POOL_WORDS = 20
 # A lemma that the student was taught less often than this gets the lexicon's neighbours too.
 _WELL_TAUGHT, _NEIGHBOURS = 5, 12
-# A word that is fine in this share of the target's uses joins the pool, whatever the student says.
-_OFTEN_FINE = 0.3
+_LABELLED = 12
 _KINDS = {pos: kind for kind, pos in enumerate(PARTS_OF_SPEECH)}
 
 
@@ -79,10 +78,8 @@ class StudentProposer:
                 if taught[row]:
                     best[row] = list(map(lemma_of, found))
                     rare += [row] * (seen < _WELL_TAUGHT)
-        lemmas = [each[:_POOL_WORDS] for each in best]
-        for own, slot in zip(lemmas, slots):
-            rates = lexicon.swap_rates(slot.reading)
-            own += [word for word, rate in rates.items() if rate >= _OFTEN_FINE and word not in own]
+        labelled = (self.wording.labelled(slot, _LABELLED) for slot in slots)
+        lemmas = [list(dict.fromkeys(b[:_POOL_WORDS] + more)) for b, more in zip(best, labelled)]
         for row, related in zip(rare, lexicon.neighbours([slots[row].reading for row in rare])):
             lemmas[row] += related[:_NEIGHBOURS]
         pools = list(map(self.wording.agreeing, targets, slots, lemmas))

@@ -8,10 +8,12 @@ from typing import Any
 
 import numpy as np
 
+from ...types import MOST_SUBSTITUTES
 from ..features import Feature
+from ..proposers.pool import PoolSizes
 from .fitted import ODDS, POOL, FittedScorer, Network
 
-# Format 2 lists its features, may have any of the stages, and may discount its scores.
+# Format 2 lists its features and pool, may have any of the stages, and may discount its scores.
 FORMAT = 2
 _FORMAT_1_STAGES = ("proposal", "word", "sentence")
 _SHIPPED = Path(__file__).parent.parent / "rankers"
@@ -25,6 +27,8 @@ class Ranker:
     about: Mapping[str, Any]
     # The version of each feature that it needs. Format 1 knew only first versions.
     features: Mapping[str, int] = field(default_factory=dict)
+    # Its scores hold only for the pool that it was fitted on.
+    pool: PoolSizes = PoolSizes()
     format: int = FORMAT
 
     def needed(self, stages: Mapping[str, Sequence[Feature]]) -> dict[str, list[Feature]]:
@@ -68,8 +72,8 @@ class Ranker:
             | ({"discount": stage.discount} if stage.discount else {})
             for name, stage in self.stages.items()
         }
-        features = {"features": self.features} if self.format > 1 else {}
-        data = {"format": self.format, "about": self.about, **features, "stages": stages}
+        needs = {"features": self.features, "pool": self.pool._asdict()} if self.format > 1 else {}
+        data = {"format": self.format, "about": self.about, **needs, "stages": stages}
         return _one_list_a_line(data) + "\n"
 
     @classmethod
@@ -84,7 +88,7 @@ class Ranker:
                 names = data["stages"] if version > 1 else _FORMAT_1_STAGES
                 stages = {name: _read_stage(data["stages"][name]) for name in names}
                 features = dict(data["features"]) if version > 1 else {}
-                return cls(stages, data["about"], features, version)
+                return cls(stages, data["about"], features, _read_pool(data), version)
         except (ValueError, KeyError, TypeError, AttributeError, RecursionError) as error:
             raise ValueError(
                 f"{path} is cut short or is not a ranker ({error!r}). Copy it again, or write one "
@@ -95,6 +99,13 @@ class Ranker:
     @classmethod
     def shipped(cls, name: str) -> "Ranker":
         return cls.read(_SHIPPED / f"{name}.json")
+
+
+def _read_pool(data: Mapping[str, Any]) -> PoolSizes:
+    pool = PoolSizes(**data.get("pool", {}))
+    if not (pool.model and all(type(n) is int and 0 <= n <= MOST_SUBSTITUTES for n in pool)):
+        raise ValueError("its pool has impossible sizes")
+    return pool
 
 
 def _read_stage(data: Mapping[str, Any]) -> FittedScorer:
