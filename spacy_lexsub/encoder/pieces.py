@@ -48,6 +48,9 @@ class Pieces:
         marks = (mark for mark in "Ġ▁" if self._backend.token_to_id(mark + "a") is not None)
         self._marker = None if self._continuation else next(marks, None)
         self._bare_space = self._marker and self._backend.token_to_id(self._marker)
+        # WordPiece takes plain words one by one, unless words were added to the tokenizer.
+        added = self._backend.get_added_tokens_decoder().values()
+        self._by_model = self._continuation and all(token.special for token in added)
         self.of_word = lru_cache(50_000)(self._of_word)
 
     def digest(self) -> bytes:
@@ -77,8 +80,7 @@ class Pieces:
         return encoding, ids
 
     def _of_word(self, word: str) -> tuple[int, ...]:
-        # WordPiece takes plain words one by one, so these need none of the tokenizer's other steps.
-        if self._continuation and _PLAIN_WORDS.fullmatch(word):
+        if self._by_model and _PLAIN_WORDS.fullmatch(word):
             split = self._backend.model.tokenize
             ids = [piece.id for each in word.split() for piece in split(each)]
             if self._special.isdisjoint(ids):

@@ -228,7 +228,9 @@ class Assembly:
         if isinstance(self.backend, Student):
             # The others would cost more than the student does, and add little to what it knows.
             first = [StudentScores(self.backend), Expression(), PairLabels(lexicon)]
-            return first + [f(lexicon) for f in (Senses, SwapRates, Precedent) * lexicon.has_relations]
+            return first + [
+                f(lexicon) for f in (Senses, SwapRates, Precedent) * lexicon.has_relations
+            ]
         embeddings = Embeddings(self._vocabulary, self._model.pieces)
         first = [ProposalRows(), Fluency(), embeddings, Form(), Expression()]
         if not lexicon.has_relations:

@@ -77,10 +77,14 @@ class Offsets:
         return type(value)(self._value(name, each) for each in value)
 
     def _object(self, value: dict) -> dict:
+        labelled = any(key in value for key in _LABELS)
         if not (names := _pair_in(value)):
+            for pair in _PAIRS if labelled else ():
+                for known, missing in (pair, pair[::-1]):
+                    if _is_whole(value.get(known)) and value.get(missing, "") is None:
+                        raise ValueError(f"its span has a null {missing}; give it both offsets")
             return {}
         quote = next((value[key] for key in _QUOTES if isinstance(value.get(key), str)), None)
-        labelled = any(key in value for key in _LABELS)
         is_ours = self._is_ours(*_numbers(value, names), quote, labelled)
         return self._moved_pair(value, names) if is_ours else {}
 

@@ -42,7 +42,8 @@ class Splitter:
     """Rows as the csv module reads them. A stray quote spoils one row, not those below."""
 
     def __init__(self, lines: Iterable[Line], delimiter: str, spaced: bool = False) -> None:
-        csv.field_size_limit(2 * LONGEST_LINE)
+        # The limit is the whole process's, so a higher one is the user's own.
+        csv.field_size_limit(max(csv.field_size_limit(), 2 * LONGEST_LINE))
         self._lines, self._waiting = iter(lines), deque[Line]()
         self._delimiter, self._spaced = delimiter, spaced
         # The characters that may yet be read twice, which keeps the time linear.

@@ -202,6 +202,11 @@ def test_conllu(augment):
     ("name", "content", "message"),
     [
         ("a.jsonl", '\n{"text": 1}\n{"text": "house"}', "line 2: it needs one field 'text'"),
+        (
+            "a.jsonl",
+            '{"text": "a", "spans": [{"start": null, "end": 1, "label": "X"}]}\n{"text": "house"}',
+            "line 1: its span has a null start",
+        ),
         ("a.jsonl", '{"text": "a", "spans": [[0, 9, "X"]]}\n{"text": "house"}', "line 1: its span"),
         ("a.jsonl", '{"text": "a", "tokens": ["b"]}\n{"text": "house"}', "line 1: its token 'b'"),
         ("a.csv", "text,id\na,b,c\nhouse,2", "line 2: the row has 3 cells"),
