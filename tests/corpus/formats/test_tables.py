@@ -6,7 +6,6 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from spacy_lexsub.corpus.formats import cells, tables, text
-from spacy_lexsub.corpus.formats.cells import Splitter
 
 CLEAN = [{"id": "1", "text": "a café, big"}, {"id": "2", "text": 'say "old"\ndog'}]
 CSV = 'id,text\n1,"a café, big"\n2,"say ""old""\ndog"\n'
@@ -188,5 +187,5 @@ def test_a_table_reads_back_equal_or_gets_a_message(table):
 
 def test_reading_a_table_keeps_a_users_higher_field_limit():
     usual = csv.field_size_limit(10**9)
-    Splitter([], ",")
+    cells.Splitter([], ",")
     assert csv.field_size_limit(usual) == 10**9
