@@ -159,7 +159,7 @@ commands:
   - name: "fit-default"
     help: "Fit the ranker of fast and default (needs en_core_web_sm)"
     script:
-      - "python -m spacy lexsub fit fine-dev ls07-trial swords-dev coinco-dev:1500 --pipeline en_core_web_sm --set model.dtype=bfloat16 --data \"${vars.data}\" --output ${vars.rankers}/bert-base-uncased.json --metrics metrics/fit-default.json"
+      - "python -m spacy lexsub fit fine-dev ls07-trial swords-dev coinco-dev:1500 --pipeline en_core_web_sm --set model.dtype=int8 --data \"${vars.data}\" --output ${vars.rankers}/bert-base-uncased.json --metrics metrics/fit-default.json"
 
   - name: "fit-accurate"
     help: "Fit the ranker of accurate"
@@ -195,7 +195,7 @@ commands:
   - name: "fit-levels"
     help: "Fit the order of simpler and harder words"
     script:
-      - "python -m scripts.levels metrics/levels --data \"${vars.data}\" --sample 600 --set model.dtype=bfloat16"
+      - "python -m scripts.levels metrics/levels --data \"${vars.data}\" --sample 600 --set model.dtype=int8"
 
   - name: "time"
     help: "Time the presets on bert-base, and the probes, beside the baselines"
@@ -235,9 +235,9 @@ commands:
   - name: "effect-classifiers"
     help: "Measure what augmentation does to classifiers of Banking77 (needs the effect extra)"
     script:
-      - "python -m scripts.effect metrics/effect --learner linear --learner textcat --data \"${vars.data}\" --preset ${vars.preset} --set model.dtype=bfloat16 --output metrics/effect-classifiers.json --seeds ${vars.effect_seeds} --reworded=${vars.reworded}"
+      - "python -m scripts.effect metrics/effect --learner linear --learner textcat --data \"${vars.data}\" --preset ${vars.preset} --set model.dtype=int8 --output metrics/effect-classifiers.json --seeds ${vars.effect_seeds} --reworded=${vars.reworded}"
 
   - name: "effect-ner"
     help: "Measure what augmentation does to a recogniser of WNUT's entities (needs the effect extra)"
     script:
-      - "python -m scripts.effect metrics/effect --learner ner --data \"${vars.data}\" --preset ${vars.preset} --set model.dtype=bfloat16 --output metrics/effect-ner.json --seeds ${vars.effect_seeds}"
+      - "python -m scripts.effect metrics/effect --learner ner --data \"${vars.data}\" --preset ${vars.preset} --set model.dtype=int8 --output metrics/effect-ner.json --seeds ${vars.effect_seeds}"

@@ -93,7 +93,7 @@ def main(
         if name == "EDA":
             return drawing(eda.variant)
         if name == "fill-mask":
-            return drawing(FillMask(pool, folder / name, fill_mask, "bfloat16").variant)
+            return drawing(FillMask(pool, folder / name, fill_mask).variant)
         return Ours(pool, folder / name, load(), labels=labels, rate=rate, min_score=min_score)
 
     for each in _chosen(learner, list(LEARNERS), "--learner"):

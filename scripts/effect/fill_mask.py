@@ -21,10 +21,10 @@ Guesses = tuple[int, list[str], list[float]]
 
 
 class FillMask:
-    def __init__(self, pool: Sequence[Sentence], folder: Path, model: str, dtype: str) -> None:
+    def __init__(self, pool: Sequence[Sentence], folder: Path, model: str) -> None:
         chunks = [pool[start : start + _CHUNK] for start in range(0, len(pool), _CHUNK)]
         found = [
-            cached(folder, [model, dtype, TOP_K, chunk], partial(_guess, chunk, model, dtype))
+            cached(folder, [model, TOP_K, chunk], partial(_guess, chunk, model))
             for chunk in tqdm(chunks, "fill-mask")
         ]
         self._guesses: dict[Sentence, list[Guesses]] = dict(zip(pool, chain(*found)))
@@ -38,8 +38,8 @@ class FillMask:
         return sentence._replace(tokens=tuple(tokens))
 
 
-def _guess(sentences: Sequence[Sentence], name: str, dtype: str) -> list[list[Guesses]]:
-    tokenizer, model, words = _load(name, dtype)
+def _guess(sentences: Sequence[Sentence], name: str) -> list[list[Guesses]]:
+    tokenizer, model, words = _load(name)
     rows = [
         (tokenizer(_masked(sentence, i, tokenizer.mask_token))["input_ids"], number, i)
         for number, sentence in enumerate(sentences)
@@ -68,12 +68,12 @@ def _masked(sentence: Sentence, i: int, mask: str) -> str:
 
 
 @cache
-def _load(name: str, dtype: str) -> tuple[Any, Any, Any]:
+def _load(name: str) -> tuple[Any, Any, Any]:
     """The tokenizer, the model, and which of its pieces are whole words."""
     import torch
     from transformers import AutoTokenizer, BertForMaskedLM
 
     tokenizer: Any = AutoTokenizer.from_pretrained(name)
-    model = BertForMaskedLM.from_pretrained(name, dtype=dtype).requires_grad_(False)
+    model = BertForMaskedLM.from_pretrained(name, dtype="float32").requires_grad_(False)
     pieces = tokenizer.convert_ids_to_tokens(range(model.config.vocab_size))
     return tokenizer, model, torch.tensor([piece.isalpha() for piece in pieces])

@@ -147,7 +147,7 @@ def test_an_arm_changes_words_keeps_entities_and_follows_its_seed(
 ):
     arm = {
         "EDA": lambda: drawing(eda.variant),
-        "fill-mask": lambda: drawing(FillMask(TWEETS, tmp_path, tiny_model(), "float32").variant),
+        "fill-mask": lambda: drawing(FillMask(TWEETS, tmp_path, tiny_model()).variant),
         "lexsub": lambda: Ours(TWEETS, tmp_path, tiny_nlp(), labels=True, min_score=0),
     }[name]()
     found = arm(TWEETS, 4, 0)
