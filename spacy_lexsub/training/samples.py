@@ -81,7 +81,7 @@ class Labels:
             shares[row, :n] = [accepted.get(word, np.nan) for word in own]
             # Squaring makes the word that nearly all accept count for more than several doubtful.
             merits[row, :n] = [item.gold.get(word, accepted.get(word, 0) ** 2) for word in own]
-        return cls(words, merits, fine, shares)
+        return cls(words, np.where(np.isnan(fine), merits, fine), fine, shares)
 
 
 def _words(sample: Sample, candidates: np.ndarray) -> list[str]:
