@@ -13,10 +13,20 @@ from pathlib import Path
 import numpy as np
 
 from spacy_lexsub.lexicon import lexicon_for
+from spacy_lexsub.lexicon.base import Lexicon, Reading
 from spacy_lexsub.lexicon.en.arrays import as_table, as_text, write_archive
 from spacy_lexsub.lexicon.en.examples import EXAMPLES, FORMAT
 
 LABELS = Path(__file__).with_name("examples.jsonl.xz")
+
+
+def _adjectives(record: dict, english: Lexicon) -> set[str]:
+    """An adverb's labels that are none: the tagger erred there, so they must not join its pool."""
+    if record["pos"] != "ADV":
+        return set()
+    adjective, adverb = Reading("", "ADJ", "JJ"), Reading("", "ADV", "RB")
+    words = {word for fine, _ in record["examples"] for word in fine if word.isalpha()}
+    return {w for w in words if english.lemma_as(w, adjective) and not english.lemma_as(w, adverb)}
 
 
 def pack(records: Iterable[dict], path: Path) -> None:
@@ -33,7 +43,8 @@ def pack(records: Iterable[dict], path: Path) -> None:
         sizes.append(len(record["examples"]))
         fine = [numbered(words) for words, _ in record["examples"]]
         counts = Counter(word for words in fine for word in words)
-        tables["ever"].append([word for word, _ in counts.most_common()])
+        strays = {numbers[w] for w in _adjectives(record, english) if w in numbers}
+        tables["ever"].append([word for word, _ in counts.most_common() if word not in strays])
         tables["never"].append([word for word in numbered(record["shown"]) if word not in counts])
         tables["fine"] += fine
         tables["cues"] += [sorted(numbered(cues)) for _, cues in record["examples"]]

@@ -159,7 +159,7 @@ Augmenter.__call__ = spy
             "--training.max_steps",
             4,
             "--training.max_epochs=-1",
-            *("--corpora.train.augmenter.rate", 0.4, "--corpora.train.augmenter.min_score", 0.1),
+            *("--corpora.train.augmenter.rate", 0.3, "--corpora.train.augmenter.min_score", 0.1),
         ),
     )
     assert len({line for line in output.splitlines() if line.startswith("SEEN Ana")}) > 3

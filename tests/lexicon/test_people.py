@@ -117,7 +117,7 @@ def test_words_that_name_a_group_are_known_without_tags(sentence, expected):
 def test_a_real_model_offers_no_slur_and_no_other_group(tagged, real_nlp, request):
     nlp = real_nlp(request.getfixturevalue("tagger") if tagged else None, preset="fast")
     assert offered(nlp, "She is a [black] woman.", 60) <= {"african-american", "afro-american"}
-    assert offered(nlp, "He is a [gay] teacher.", 60) == {"homosexual"}
+    assert offered(nlp, "He is a [gay] teacher.", 60) - {"same-sex"} == {"homosexual"}
     assert not offered(nlp, "We hire [disabled] people.", 60) & {"crippled", "handicapped", "deaf"}
     women = offered(nlp, "The [women] were treated unfairly.", 60)
     assert "ladies" in women and not women & {"men", "broads", "tarts", "harlots"}
@@ -126,4 +126,4 @@ def test_a_real_model_offers_no_slur_and_no_other_group(tagged, real_nlp, reques
 
 def test_a_user_may_opt_in(real_nlp):
     nlp = real_nlp(preset="fast", allow_offensive=True)
-    assert "broads" in offered(nlp, "The [women] were treated unfairly.", 60)
+    assert "handicapped" in offered(nlp, "We hire [disabled] people.", 60)

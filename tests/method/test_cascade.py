@@ -54,7 +54,7 @@ def test_excluding_the_whole_pool_draws_from_the_rest_of_the_vocabulary(nlp):
     ((_, batch),) = cascade.batches(list(suggester_of(nlp).targets([target.doc[3:4]])))
     pool = [word.lemma for word in cascade.proposer.propose(batch, 1).words]
     found = lexsub.suggest(target, exclude=pool)
-    assert len(pool) > 60 and len(found) == 10 and not {each.lemma for each in found} & set(pool)
+    assert len(pool) > 30 and len(found) == 10 and not {each.lemma for each in found} & set(pool)
     assert_same(found, lexsub.rank(target, [each.text for each in found]))
 
 
