@@ -92,7 +92,7 @@ def test_results_do_not_depend_on_the_batch(instant):
 def test_rank_scores_any_word_and_agrees_with_suggest(instant):
     lexsub, target = instant.get_pipe("lexsub"), token(instant, "I *tolerate* noise.")
     best = target._.substitutes[0]
-    ranked = lexsub.rank(target, ["flurble", "put down", "put up with", best.text])
+    ranked = lexsub.rank(target, ["flurble", "put down", "come up with", best.text])
     scores = {each.text: each.score for each in ranked}
     assert scores[best.text] == pytest.approx(best.score, abs=1e-4)
     assert len(set(scores.values())) == 4
