@@ -96,7 +96,8 @@ def test_rank_scores_any_word_and_agrees_with_suggest(instant):
     scores = {each.text: each.score for each in ranked}
     assert scores[best.text] == pytest.approx(best.score, abs=1e-4)
     assert len(set(scores.values())) == 4
-    assert lexsub.explain(target)[0]["student_knows"] == 1
+    knows = {each["text"]: each["student_knows"] for each in lexsub.explain(target)}
+    assert knows["accept"] == 1
 
 
 def test_words_outside_the_pool_change_no_score(instant):
