@@ -21,7 +21,7 @@ LABELS = Path(__file__).with_name("examples.jsonl.xz")
 
 
 def _adjectives(record: dict, english: Lexicon) -> set[str]:
-    """An adverb's labels that are none: the tagger erred there, so they must not join its pool."""
+    """Adjectives among an adverb's labels. The tagger erred there, so they stay out of its pool."""
     if record["pos"] != "ADV":
         return set()
     adjective, adverb = Reading("", "ADJ", "JJ"), Reading("", "ADV", "RB")
@@ -43,7 +43,7 @@ def pack(records: Iterable[dict], path: Path) -> None:
         sizes.append(len(record["examples"]))
         fine = [numbered(words) for words, _ in record["examples"]]
         counts = Counter(word for words in fine for word in words)
-        strays = {numbers[w] for w in _adjectives(record, english) if w in numbers}
+        strays = numbered(_adjectives(record, english))
         tables["ever"].append([word for word, _ in counts.most_common() if word not in strays])
         tables["never"].append([word for word in numbered(record["shown"]) if word not in counts])
         tables["fine"] += fine
