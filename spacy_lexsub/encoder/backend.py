@@ -1,6 +1,6 @@
 """All that the method knows about the models that it runs."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from pathlib import Path
 from typing import Any, Protocol, runtime_checkable
 
@@ -35,8 +35,8 @@ class ProbingBackend(Backend, Protocol):
     embeddings: Tensor  # [vocabulary, width]
     n_layers: int
 
-    def project(self, vectors: Tensor) -> Tensor:
-        """Each vector's dot product with each embedding: [vectors, vocabulary]."""
+    def projector(self, table: Tensor) -> Callable[[Tensor], Tensor]:
+        """What gives vectors' dot products with a table's rows, in the model's own precision."""
 
     def predict(self, sentences: Sentences, probes: Sequence[Probe]) -> Tensor:
         """The logits at the row that each probe reads, on the device: [probes, vocabulary]."""

@@ -1,6 +1,6 @@
 """A loaded masked LM, as a ProbingBackend."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager
 from functools import cached_property
 from pathlib import Path
@@ -27,7 +27,7 @@ _JUMBLE_WORDS = 64
 
 class MaskedLM:
     def __init__(self, model: Any, tokenizer: Any, dtype: str) -> None:
-        self.model, self._tokenizer = model, tokenizer
+        self.model, self._tokenizer, self._dtype = model, tokenizer, dtype
         self._runner = runner_for(model, dtype)
         self._memory: dict[tuple[Window, ...], Sentences] | None = None
         self.embeddings, self.device = self._runner.embeddings, self._runner.device
@@ -39,15 +39,14 @@ class MaskedLM:
         self.pieces = Pieces(
             tokenizer, positions - self._runner.first_position, len(self.embeddings)
         )
-        self._projection = linear(self.embeddings, None, dtype)
 
     def save(self, folder: Path) -> None:
         save_pretrained(self.model, self._tokenizer, folder)
 
-    def project(self, vectors: Tensor) -> Tensor:
-        if self._projection is None:
-            return (vectors.to(self.embeddings.dtype) @ self.embeddings.T).float()
-        return self._projection(vectors)
+    def projector(self, table: Tensor) -> Callable[[Tensor], Tensor]:
+        rows = table.to(self.embeddings.dtype)
+        faster = linear(rows, None, self._dtype)
+        return faster or (lambda vectors: (vectors.to(rows.dtype) @ rows.T).float())
 
     def encode(self, windows: Sequence[Window]) -> Sentences:
         if self._memory is not None and tuple(windows) in self._memory:

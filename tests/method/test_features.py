@@ -11,6 +11,7 @@ from spacy_lexsub.method.batch import Batch, Candidate
 from spacy_lexsub.method.features.entailment import Entailment
 from spacy_lexsub.method.features.fluency import Fluency, Frame
 from spacy_lexsub.method.features.lexical import Collocation, SwapRates
+from spacy_lexsub.method.vocabulary import Vocabulary
 from spacy_lexsub.pipelines import suggester_of
 from tests.lexicon.slots import slot_of
 from tests.reference import Reference
@@ -113,3 +114,17 @@ def test_entailment_reads_both_ways_with_the_article_repaired(tiny_nlp, tiny_ver
     verifier = EntailmentModel(tiny_verifier, torch.device("cpu"), "float32")
     found = Entailment(verifier, lexicon_for("en"))(batch)[0]
     assert found == pytest.approx(np.array(expected), abs=1e-4) and found[0] != found[1]
+
+
+@torch.inference_mode()
+def test_likeness_is_the_cosine_of_centred_embeddings_for_words_and_other_pieces(tiny_nlp):
+    backend = suggester_of(tiny_nlp()).load().backend
+    vocabulary, table = Vocabulary(backend, lexicon_for("en")), backend.embeddings
+    words = vocabulary.of_words(torch.arange(len(table))[None])[0]
+    assert 0 < len(words) < len(table)
+    centred = table - table[words].mean(0)
+    own = vocabulary.directions([[5], [9]])
+    expected = torch.cosine_similarity(centred[[5, 9], None], centred[None], dim=2)
+    owners, pieces = np.indices(expected.shape).reshape(2, -1)
+    found = vocabulary.likeness_at(own, vocabulary.likeness(own), owners, pieces)
+    assert found == pytest.approx(expected.flatten().numpy(), abs=1e-5)

@@ -9,7 +9,7 @@ from ...encoder.kernels import log_totals
 from ...encoder.probes import Probe
 from ...types import Target
 from ..batch import Batch
-from ..proposers.rows import scores_at
+from ..vocabulary import scores_at
 from . import Feature
 from .proposal import first_pieces
 

@@ -3,7 +3,8 @@
 import numpy as np
 
 from ..batch import Batch
-from ..proposers.rows import scores_at
+from ..proposers.pool import mix
+from ..vocabulary import scores_at
 from . import Feature
 
 # Softens the vocabulary search's scores into a belief in each word of the pool.
@@ -48,13 +49,15 @@ class ProposalRows(Feature):
     def __call__(self, batch: Batch) -> np.ndarray:
         pieces, whole = first_pieces(batch)
         proposal, masked = scores_at(batch.evidence.scores, batch.owners, pieces).T
-        mixed = scores_at(batch.evidence.mixed, batch.owners, pieces)
+        likeness = np.zeros_like(proposal)
+        likeness[whole] = batch.evidence.likeness_at(batch.owners[whole], pieces[whole])
+        mixed = mix(proposal, masked, likeness)
         voting = whole & batch.pooled[batch.mask]
         pool = batch.padded(np.where(voting, mixed, -np.inf), -np.inf)[:, batch.pooled.any(0)]
         # A soft count of the better words, so that a near tie cannot make a score jump.
         better = (0.5 + 0.5 * np.tanh(pool[batch.owners] - mixed[:, None])).sum(1)
         totals = np.logaddexp.reduce(pool / _TEMPERATURE, axis=1, initial=-1e9)
-        size = batch.evidence.mixed.shape[1]
+        size = batch.evidence.scores.shape[2]
         return np.column_stack(
             [
                 np.where(whole, proposal, _NO_SCORE),

@@ -55,5 +55,5 @@ class PaperProposer:
         ]
         logits = self.row.backend.predict(batch.sentences(), probes)
         scores = proposal_scores(logits[:, None], batch.targets)[:, 0]
-        best = self.vocabulary.best(scores, batch.targets, k)
+        best = self.vocabulary.best(self.vocabulary.of_words(scores), batch.targets, k)
         return replace(batch, slots=list(map(self.wording.slot, batch.targets, best))), scores, best

@@ -1,9 +1,11 @@
 """The fitted presets' proposer: the model's words and the lexicon's, inflected to agree."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass, replace
-from typing import NamedTuple
+from functools import partial
+from typing import NamedTuple, TypeVar
 
+import numpy as np
 from torch import Tensor
 
 from ..batch import Batch, Candidate
@@ -13,6 +15,8 @@ from .rows import Row, proposal_scores
 
 # The vocabulary is searched by the proposal row's score plus these shares of the others.
 _MASKED_WEIGHT, _EMBEDDING_WEIGHT = 0.5, 25.0
+
+Values = TypeVar("Values", Tensor, np.ndarray)
 
 
 class PoolSizes(NamedTuple):
@@ -25,8 +29,14 @@ class PoolSizes(NamedTuple):
 
 class Evidence(NamedTuple):
     scores: Tensor  # [targets, 2, vocabulary]: equation 1 by the proposer's row and a masked one
-    mixed: Tensor  # [targets, vocabulary]: what the vocabulary was searched by
     directions: Tensor  # [targets, width]: of the targets' embeddings
+    # From rows and pieces, the cosine of each piece's embedding with its target's.
+    likeness_at: Callable[[np.ndarray, np.ndarray], np.ndarray]
+
+
+def mix(proposal: Values, masked: Values, likeness: Values) -> Values:
+    """What the vocabulary is searched by."""
+    return proposal + _MASKED_WEIGHT * masked + _EMBEDDING_WEIGHT * likeness
 
 
 @dataclass(frozen=True)
@@ -63,8 +73,8 @@ class PoolProposer:
         self, batch: Batch, k: int
     ) -> tuple[Batch, Evidence, list[list[str]], list[list[Candidate]]]:
         """The batch with its slots, and the evidence, each target's k best words and its pool."""
-        targets, wording, evidence = batch.targets, self.wording, self._evidence(batch)
-        best = self.vocabulary.best(evidence.mixed, targets, k)
+        targets, wording = batch.targets, self.wording
+        evidence, best = self._search(batch, k)
         slots = list(map(wording.slot, targets, best))
         related = wording.lexicon.neighbours([slot.reading for slot in slots])
         model, wordnet, labelled = self.sizes
@@ -77,13 +87,14 @@ class PoolProposer:
         pools = list(map(wording.agreeing, targets, slots, lemmas))
         return replace(batch, slots=slots), evidence, best, pools
 
-    def _evidence(self, batch: Batch) -> Evidence:
-        backend, targets = self.row.backend, batch.targets
+    def _search(self, batch: Batch, k: int) -> tuple[Evidence, list[list[str]]]:
+        backend, vocabulary, targets = self.row.backend, self.vocabulary, batch.targets
         rows = (self.row, Row(backend))
         probes = [row(*place) for place in zip(targets, batch.windows) for row in rows]
         logits = backend.predict(batch.sentences(), probes).unflatten(0, (-1, 2))
         scores = proposal_scores(logits, targets)
-        own = self.vocabulary.directions([t.window.ids[t.start : t.end] for t in targets])
-        mixed = self.vocabulary.likeness(own).mul_(_EMBEDDING_WEIGHT)
-        mixed.add_(scores[:, 0]).add_(scores[:, 1], alpha=_MASKED_WEIGHT)
-        return Evidence(scores, mixed, own)
+        own = vocabulary.directions([t.window.ids[t.start : t.end] for t in targets])
+        likeness = vocabulary.likeness(own)
+        proposal, masked = vocabulary.of_words(scores).unbind(1)
+        best = vocabulary.best(mix(proposal, masked, likeness), targets, k)
+        return Evidence(scores, own, partial(vocabulary.likeness_at, own, likeness)), best

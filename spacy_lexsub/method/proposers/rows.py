@@ -56,9 +56,3 @@ def proposal_scores(logits: Tensor, targets: Sequence[Target]) -> Tensor:
     total = log_totals(logits)[..., None]
     logits[rows, :, pieces] = own
     return logits.sub_(total)
-
-
-def scores_at(scores: Tensor, owners: np.ndarray, pieces: np.ndarray) -> np.ndarray:
-    """From [targets, ..., vocabulary], each owner's values for its piece: [owners, ...]."""
-    rows, columns = torch.from_numpy(np.stack([owners, pieces])).to(scores.device)
-    return scores[rows, ..., columns].cpu().numpy()
