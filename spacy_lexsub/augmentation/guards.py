@@ -119,9 +119,11 @@ class Guards:
         )
 
     def _is_part_of_a_quantity(self, span: Span) -> bool:
-        """As in "two tablets" and "last week"."""
+        """As in "two tablets", "last week" and "over $200"."""
         earlier, later = self._around(span)
         before, after = earlier[-1] if earlier else "", later[0] if later else ""
+        if span[0].is_stop and (self._is_number(after) or self._doc.vocab[after].is_currency):
+            return True
         return self._is_number(before) or (self._is_quantity(after) and not self._is_number(after))
 
     def _around(self, span: Span) -> tuple[list[str], list[str]]:

@@ -152,9 +152,11 @@ class Lexicon:
     def is_word(self, word: str) -> bool:
         return True
 
-    def is_content(self, word: str, *, pos: str | None, is_stop: bool, opens: bool) -> bool:
-        """Whether a word, in its own case, is no function word or name; `opens` a sentence."""
-        return pos is not None or not is_stop
+    def is_content(
+        self, word: str, *, pos: str | None, is_stop: bool, is_number: bool, opens: bool
+    ) -> bool:
+        """Whether a word, in its own case, is no function word, number or name."""
+        return not is_number and (pos is not None or not is_stop)
 
     def is_name(self, word: str, following: Sequence[str], *, opens: bool) -> bool:
         """Whether a word with a capital is surely a name; all is in its own case."""

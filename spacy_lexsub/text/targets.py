@@ -10,7 +10,16 @@ from ..lexicon.base import Lexicon, clean, is_letters
 from ..types import LONGEST_TARGET, PARTS_OF_SPEECH
 from .markup import MARK, page_of, prose_range, prose_text
 from .passages import Passage
-from .words import HYPHENS, has_sound_tags, hyphenated, in_headline, is_name, is_plain, is_whole
+from .words import (
+    HYPHENS,
+    has_sound_tags,
+    hyphenated,
+    in_headline,
+    is_name,
+    is_plain,
+    is_whole,
+    tags_of,
+)
 from .words import as_span as as_span
 from .words import opens_sentence as opens_sentence
 
@@ -20,6 +29,7 @@ TargetGetter = Callable[[Doc], Iterable[Token | Span]]
 
 _WITHOUT_HYPHENS = str.maketrans("", "", HYPHENS)
 _TOKENS_AROUND = 12
+_AMOUNTS = ("CARDINAL", "ORDINAL", "QUANTITY", "PERCENT", "MONEY", "DATE", "TIME")
 
 
 def select_targets(doc: Doc, kind: str | TargetGetter, lexicon: Lexicon) -> list[Token | Span]:
@@ -42,7 +52,8 @@ def select_targets(doc: Doc, kind: str | TargetGetter, lexicon: Lexicon) -> list
         start = token.idx
         end = start + len(token)
         if is_plain(prose, start, end) and end - start <= LONGEST_TARGET:
-            if kind == "all" or _is_content(prose[start:end], token, token.pos_, False, lexicon):
+            text, (pos, _) = prose[start:end], tags_of(token)
+            if kind == "all" or _is_content(text, token, pos, False, lexicon):
                 targets.append(token)
         elif (word := hyphenated(token) or (None if token.is_punct else token)) is not None:
             done = word.end if isinstance(word, Span) else 0
@@ -97,19 +108,26 @@ def is_content(target: Token | Span, lexicon: Lexicon) -> bool:
         return False
     opens = False
     if not text.islower():
-        if (tagged and token.ent_type) or is_name(target, lexicon):
+        if (tagged and token.ent_type and not _opens_amount(token)) or is_name(target, lexicon):
             return False
         opens = opens_sentence(token) or in_headline(target, lexicon)
     # The tags of a hyphenated word's parts say little of the whole.
-    pos = token.pos_ if tagged and token is target else ""
+    pos = tags_of(token)[0] if tagged and token is target else ""
     lexeme = token if token.text == text else token.vocab[text]
     return _is_content(clean(text), lexeme, pos, opens, lexicon)
 
 
 def _is_content(text: str, lexeme: Token | Lexeme, pos: str, opens: bool, lexicon: Lexicon) -> bool:
-    if lexeme.like_num or (pos and pos not in PARTS_OF_SPEECH):
+    if pos and pos not in PARTS_OF_SPEECH:
         return False
-    return lexicon.is_content(text, pos=pos or None, is_stop=lexeme.is_stop, opens=opens)
+    return lexicon.is_content(
+        text, pos=pos or None, is_stop=lexeme.is_stop, is_number=lexeme.like_num, opens=opens
+    )
+
+
+def _opens_amount(token: Token) -> bool:
+    """Entities such as "Nearly half" and "Several years ago" owe their capital to the sentence."""
+    return token.ent_type_ in _AMOUNTS and token.pos_ in ("ADJ", "ADV") and opens_sentence(token)
 
 
 def _is_number_or_cuts_entity(word: Span) -> bool:

@@ -15,7 +15,7 @@ from .cache import per_doc
 from .markup import MARK, UNSEEN, page_of, prose_range, prose_text
 from .passages import Passage
 from .sentences import Sentences
-from .words import case_in_place, has_sound_tags, is_name, is_plain, is_whole
+from .words import case_in_place, has_sound_tags, is_name, is_plain, is_whole, tags_of
 
 _WORDS_AROUND = 6
 
@@ -117,7 +117,7 @@ class Aligner:
         if not plain and not has_sound_tags(span, self._lexicon):
             return "", "", ""
         if len(span) == 1:
-            return token.lemma_, token.pos_, token.tag_
+            return token.lemma_, *tags_of(token)
         # "Well-known" is no verb, though its root is one.
         return "", _phrase_pos(span) if " " in text else "", ""
 

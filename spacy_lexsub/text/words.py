@@ -149,6 +149,13 @@ def is_name(target: Token | Span, lexicon: Lexicon) -> bool:
     return lexicon.is_name(text[start:end], following, opens=opens)
 
 
+def tags_of(token: Token) -> tuple[str, str]:
+    """Its part of speech and tag. Taggers often call "about" in "about ten" a preposition."""
+    if token.pos_ == "ADP" and token.dep_ in ("advmod", "quantmod") and token.head.like_num:
+        return "ADV", "RB"
+    return token.pos_, token.tag_
+
+
 def has_sound_tags(target: Token | Span, lexicon: Lexicon) -> bool:
     """A tagger takes a headline for a row of names, and stumbles over markup."""
     span = as_span(target)

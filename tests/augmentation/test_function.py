@@ -99,6 +99,8 @@ def test_the_summary_says_how_many_and_why(scripted, caplog):
         ("a dozen eggs", "dozen", "few"),
         ("ten miles away", "miles", "leagues"),
         ("come on monday", "monday", "time"),
+        ("it costs over 200", "over", "about"),
+        ("it costs over $200", "over", "about"),
         ("it came last week", "last", "previous"),
         ("it came last  week", "last", "previous"),
         ("take 2\xa0tablets", "tablets", "pills"),

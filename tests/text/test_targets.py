@@ -158,3 +158,26 @@ def test_the_shortcut_for_plain_words_picks_what_the_full_checks_do(parts):
     words = dict.fromkeys(hyphenated(token) or token for token in doc)
     expected = [word for word in words if is_word(word) and is_content(word, ENGLISH)]
     assert select_targets(doc, "content", ENGLISH) == expected
+
+
+@pytest.mark.parametrize(
+    ("text", "word", "expected"),
+    [
+        ("The agency expects to invest about $500 million.", "about", True),
+        ("He added that around 1,100 cartoons were sent.", "around", True),
+        ("Nearly half of them left.", "Nearly", True),
+        ("She could hardly speak.", "hardly", True),
+        ("It was his first novel.", "first", True),
+        ("We talked about the plan.", "about", False),
+        ("It is a story about two men.", "about", False),
+        ("It was his third novel.", "third", False),
+        ("She could never speak.", "never", False),
+        ("Call me at 4 PM today.", "PM", False),
+    ],
+)
+def test_with_a_tagger_small_words_are_served_where_they_have_synonyms(
+    tagger, target_of, text, word, expected
+):
+    doc = tagger(text)
+    assert (word in served(doc)) == expected
+    assert not expected or target_of(doc, word).pos in ("ADJ", "ADV")

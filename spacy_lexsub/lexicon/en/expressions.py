@@ -62,10 +62,14 @@ class Expressions(Dictionary):
             self._binding_weights,
         )
 
-    def is_content(self, word: str, *, pos: str | None, is_stop: bool, opens: bool) -> bool:
+    def is_content(
+        self, word: str, *, pos: str | None, is_stop: bool, is_number: bool, opens: bool
+    ) -> bool:
         lower = word.lower()
+        if is_number and lower != "first":  # which also means "earliest"
+            return False
         if pos is not None:
-            return pos != "ADV" or lower not in grammar.FUNCTION_WORDS
+            return pos != "ADV" or lower not in grammar.FUNCTION_WORDS or lower in grammar.ADVERBS
         # spaCy's stop list will not do: it holds "keep", "empty" and "serious".
         if lower in grammar.FUNCTION_WORDS or len(word) < 2:
             return False

@@ -45,6 +45,11 @@ FUNCTION_WORDS = (
         when whenever where wherever why how here there do does did more most less least else etc"""
     )
 )
+# Function words that have synonyms where they are adverbs, which only a tagger can tell.
+ADVERBS = _words(
+    """about around over under above below beneath underneath inside outside before since besides
+    though so hardly scarcely barely"""
+)
 POSSESSIVES = _words("my your his her its our their whose")
 DETERMINERS = POSSESSIVES | _words("a an the this these those each every some any another no")
 PERSONAL_PRONOUNS = _words(
