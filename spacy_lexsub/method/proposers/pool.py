@@ -3,7 +3,7 @@
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass, replace
 from functools import partial
-from typing import NamedTuple, TypeVar
+from typing import NamedTuple
 
 import numpy as np
 from torch import Tensor
@@ -15,8 +15,6 @@ from .rows import Row, proposal_scores
 
 # The vocabulary is searched by the proposal row's score plus these shares of the others.
 _MASKED_WEIGHT, _EMBEDDING_WEIGHT = 0.5, 25.0
-
-Values = TypeVar("Values", Tensor, np.ndarray)
 
 
 class PoolSizes(NamedTuple):
@@ -34,7 +32,7 @@ class Evidence(NamedTuple):
     likeness_at: Callable[[np.ndarray, np.ndarray], np.ndarray]
 
 
-def mix(proposal: Values, masked: Values, likeness: Values) -> Values:
+def mix(proposal: np.ndarray, masked: np.ndarray, likeness: np.ndarray) -> np.ndarray:
     """What the vocabulary is searched by."""
     return proposal + _MASKED_WEIGHT * masked + _EMBEDDING_WEIGHT * likeness
 
@@ -95,6 +93,7 @@ class PoolProposer:
         scores = proposal_scores(logits, targets)
         own = vocabulary.directions([t.window.ids[t.start : t.end] for t in targets])
         likeness = vocabulary.likeness(own)
-        proposal, masked = vocabulary.of_words(scores).unbind(1)
-        best = vocabulary.best(mix(proposal, masked, likeness), targets, k)
+        # This is `mix` with few copies, as fresh memory costs more than the arithmetic does.
+        mixed = vocabulary.of_words(scores[:, 0].add(scores[:, 1], alpha=_MASKED_WEIGHT))
+        best = vocabulary.best(mixed.add_(likeness, alpha=_EMBEDDING_WEIGHT), targets, k)
         return Evidence(scores, own, partial(vocabulary.likeness_at, own, likeness)), best
