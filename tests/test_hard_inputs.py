@@ -148,6 +148,7 @@ def test_the_wrong_language():
         ("I hate cold weather.", "hate", "love like"),
         ("She walked slowly home.", "slowly", "quickly rapidly fast"),
         ("It was a huge success.", "success", "failure"),
+        ("It took just under three hours.", "under", "over above"),
     ],
 )
 def test_no_antonyms(nlp, text, word, opposites):
