@@ -1,6 +1,7 @@
 """Faster arithmetic for a CPU. Layers share the model's weights, so it saves as it was."""
 
 import warnings
+from collections.abc import Callable
 
 import torch
 from torch import Tensor, nn
@@ -15,7 +16,7 @@ DTYPES = {
 _LARGEST_INT = 127
 # float32 holds any sum of this many products of such integers exactly.
 _EXACT_TERMS = 2**24 // _LARGEST_INT**2
-_CACHED_VALUES = 400_000
+_CACHED_VALUES, _REFERENCE_COLUMNS = 400_000, 256
 
 
 class OneDnnLinear(nn.Module):
@@ -86,13 +87,25 @@ def linear(weight: Tensor, bias: Tensor | None, dtype: str) -> nn.Module | None:
     return None
 
 
+def projector(table: Tensor, dtype: str) -> Callable[[Tensor], Tensor]:
+    """From a few vectors, their float32 products with a long table's rows: [vectors, rows]."""
+    layer = linear(table, None, dtype)
+    if isinstance(layer, OneDnnLinear):
+        # oneDNN lays its weights out afresh at each call, so the few vectors play that part.
+        rows = table.to_mkldnn()
+        return lambda vectors: nn.functional.linear(rows, vectors).to_dense().T
+    return layer or (lambda vectors: (vectors.to(table.dtype) @ table.T).float())
+
+
 def log_totals(logits: Tensor) -> Tensor:
     """The logsumexp over the last dimension, in parts small enough to stay in a CPU's cache."""
     rows = logits.flatten(0, -2)
     parts = rows.split(_CACHED_VALUES // rows.shape[1] + 1) if rows.is_cpu else [rows]
-    # log_softmax is one fused kernel, so this is faster than logsumexp's several.
-    totals = torch.cat([part.amax(1) - part.log_softmax(1).amax(1) for part in parts])
-    return totals.view(logits.shape[:-1])
+    # log_softmax is one fused kernel, so this is faster than logsumexp's several. It lowers every
+    # logit by the total, which is read off the largest of a few, as any one may be infinite.
+    n = _REFERENCE_COLUMNS
+    lowered = torch.cat([part.log_softmax(1)[:, :n].amax(1) for part in parts])
+    return (rows[:, :n].amax(1) - lowered).view(logits.shape[:-1])
 
 
 def speed_up(model: nn.Module, dtype: str) -> None:

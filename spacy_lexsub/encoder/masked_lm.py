@@ -12,7 +12,7 @@ from torch import Tensor
 from torch.nn.functional import embedding_bag
 
 from ..types import Window
-from .kernels import linear
+from .kernels import projector
 from .loading import save_pretrained
 from .pieces import Pieces
 from .probes import Pass, Probe, Sentences, bags, pack
@@ -44,9 +44,7 @@ class MaskedLM:
         save_pretrained(self.model, self._tokenizer, folder)
 
     def projector(self, table: Tensor) -> Callable[[Tensor], Tensor]:
-        rows = table.to(self.embeddings.dtype)
-        faster = linear(rows, None, self._dtype)
-        return faster or (lambda vectors: (vectors.to(rows.dtype) @ rows.T).float())
+        return projector(table.to(self.embeddings.dtype), self._dtype)
 
     def encode(self, windows: Sequence[Window]) -> Sentences:
         if self._memory is not None and tuple(windows) in self._memory:

@@ -4,7 +4,14 @@ import pytest
 import spacy
 import torch
 
-from spacy_lexsub.encoder.kernels import Int8Linear, has_int8_kernel, linear, speed_up
+from spacy_lexsub.encoder.kernels import (
+    Int8Linear,
+    has_int8_kernel,
+    linear,
+    log_totals,
+    projector,
+    speed_up,
+)
 from tests.helpers import assert_same_docs, python
 
 TEXTS = ["She bought a large house.", "The old man took a very big box to the city. " * 3, "Help"]
@@ -21,6 +28,20 @@ def test_a_fast_layer_equals_the_plain_one(parts, dtype, within):
     rows, weight, bias = parts
     layer = linear(weight, bias, dtype) or (lambda x: x @ weight.T + bias)
     assert torch.allclose(layer(rows), torch.nn.functional.linear(*parts), atol=within)
+
+
+@pytest.mark.parametrize(("dtype", "within"), [("float32", 1e-4), ("int8", 0.5)])
+@pytest.mark.parametrize("n", [1, 37])
+def test_a_projector_equals_the_plain_product(parts, dtype, within, n):
+    vectors, table = parts[0][0, :n], parts[1]
+    assert torch.allclose(projector(table, dtype)(vectors), vectors @ table.T, atol=within)
+
+
+@pytest.mark.parametrize("width", [3, 30_000])
+def test_log_totals_equal_logsumexp_when_a_piece_is_ruled_out(width):
+    logits = 20 * torch.randn(9, 3, width, generator=torch.Generator().manual_seed(0))
+    logits[::2, :, 0] = -torch.inf
+    assert torch.allclose(log_totals(logits), logits.logsumexp(2), atol=1e-4)
 
 
 @pytest.mark.parametrize("rows", [1, 5, 33])
