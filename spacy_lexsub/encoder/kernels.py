@@ -17,6 +17,7 @@ _LARGEST_INT = 127
 # float32 holds any sum of this many products of such integers exactly.
 _EXACT_TERMS = 2**24 // _LARGEST_INT**2
 _CACHED_VALUES, _REFERENCE_COLUMNS = 400_000, 256
+_USUAL_VECTORS = 48
 
 
 class OneDnnLinear(nn.Module):
@@ -91,9 +92,10 @@ def projector(table: Tensor, dtype: str) -> Callable[[Tensor], Tensor]:
     """From a few vectors, their float32 products with a long table's rows: [vectors, rows]."""
     layer = linear(table, None, dtype)
     if isinstance(layer, OneDnnLinear):
-        # oneDNN lays its weights out afresh at each call, so the few vectors play that part.
-        rows = table.to_mkldnn()
-        return lambda vectors: nn.functional.linear(rows, vectors).to_dense().T
+        # Private, but the public layer lays the table out afresh at each call, for half its time.
+        ops = torch.ops.mkldnn
+        packed = ops._reorder_linear_weight(table, _USUAL_VECTORS)
+        return lambda vectors: ops._linear_pointwise(vectors, packed, None, "none", [], "")
     return layer or (lambda vectors: (vectors.to(table.dtype) @ table.T).float())
 
 

@@ -4,6 +4,7 @@ from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 
 import numpy as np
+import torch
 
 from ..batch import Batch
 
@@ -23,7 +24,9 @@ class Network:
 
     def __call__(self, batch: Batch) -> np.ndarray:
         """Each candidate's merit, flat."""
-        sums = batch.signals(self.signals) @ self.weights + self.biases
+        # By torch, as numpy would wake threads of its own, which then compete with the model's.
+        signals = torch.from_numpy(batch.signals(self.signals)).double()
+        sums = (signals @ torch.from_numpy(self.weights)).numpy() + self.biases
         return sums[:, 0] + np.tanh(sums[:, 1:]) @ self.outputs
 
 
