@@ -19,9 +19,9 @@ from .probes import Pass, Probe, Sentences, bags, pack
 from .runners import runner_for
 
 # Rows per pass: a CPU is fastest while a layer's activations stay in its cache.
-_CPU_ROWS, _INT8_ROWS, _GPU_ROWS = 512, 1024, 8192
+_CPU_ROWS, _GPU_ROWS = 1024, 8192
 # Past 32 MB, a tensor is fresh memory from the system each time, which is slow to touch.
-_CPU_TARGETS, _GPU_TARGETS = 72, 1024
+_CPU_TARGETS, _GPU_TARGETS = 90, 1024
 _JUMBLE_WORDS = 64
 
 
@@ -32,8 +32,7 @@ class MaskedLM:
         self._memory: dict[tuple[Window, ...], Sentences] | None = None
         self.embeddings, self.device = self._runner.embeddings, self._runner.device
         self.n_layers: int = model.config.num_hidden_layers
-        cpu_rows = _INT8_ROWS if dtype == "int8" else _CPU_ROWS
-        self.row_budget = cpu_rows if self.device.type == "cpu" else _GPU_ROWS
+        self.row_budget = _CPU_ROWS if self.device.type == "cpu" else _GPU_ROWS
         self.target_budget = _CPU_TARGETS if self.device.type == "cpu" else _GPU_TARGETS
         positions = getattr(model.config, "max_position_embeddings", 512)
         self.pieces = Pieces(

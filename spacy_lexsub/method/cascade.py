@@ -41,13 +41,23 @@ class Stage:
     keep: int
 
     def measure(self, batch: Batch) -> Batch:
+        # Signals join the batch only when one is needed, as each new batch is a copy.
+        waiting: dict[str, np.ndarray] = {}
         for feature in self.features:
+            if not waiting.keys().isdisjoint(feature.needs):
+                batch, waiting = _joined(batch, waiting), {}
             values = feature(batch) if batch.mask.any() else np.zeros(0)
-            batch = batch.with_signals(feature.signals, values)
-        return batch
+            waiting.update(zip(feature.signals, values.reshape(-1, len(feature.signals)).T))
+        return _joined(batch, waiting)
 
     def __call__(self, batch: Batch) -> Batch:
         return self.scorer(self.measure(batch))
+
+
+def _joined(batch: Batch, signals: dict[str, np.ndarray]) -> Batch:
+    if not signals:
+        return batch
+    return batch.with_signals(list(signals), np.array(list(signals.values()), np.float32).T)
 
 
 class Shortlist(NamedTuple):

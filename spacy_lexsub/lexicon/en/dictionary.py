@@ -119,4 +119,6 @@ class Dictionary(Morphology):
     def respell(self, text: str, spelling: str) -> str | None:
         if (index := self._tables.index.get(text)) is None:
             return super().respell(text, spelling)
+        if not self._tables.flags[index] and text.isalpha():
+            return text
         return self._changed(text, index, _SPELLING[spelling])

@@ -1,6 +1,7 @@
 """How like the target a candidate is, by the model's input embeddings."""
 
 from dataclasses import dataclass
+from itertools import chain, count
 
 import numpy as np
 import torch
@@ -24,14 +25,15 @@ class Embeddings(Feature):
     def __call__(self, batch: Batch) -> np.ndarray:
         of_word, device = self.pieces.of_word, batch.evidence.directions.device
         # Each distinct word's direction is worked out once for the batch.
-        index: dict[tuple[int, ...], int] = {}
+        lists = (
+            [word.pieces for word in batch.words],
+            list(map(of_word, batch.pairs.lemmas)),
+            [of_word(slot.reading.lemma) for slot in batch.slots],
+        )
+        index = dict(zip(dict.fromkeys(chain(*lists)), count()))
         forms, lemmas, own_lemmas = (
-            torch.from_numpy(np.array([index.setdefault(w, len(index)) for w in each])).to(device)
-            for each in (
-                [word.pieces for word in batch.words],
-                [of_word(word.lemma) for word in batch.words],
-                [of_word(slot.reading.lemma) for slot in batch.slots],
-            )
+            torch.from_numpy(np.fromiter(map(index.get, each), np.int64)).to(device)
+            for each in lists
         )
         directions, belief = self.vocabulary.directions(list(index)), batch.signal("belief")
         sizes = batch.mask.sum(1)
