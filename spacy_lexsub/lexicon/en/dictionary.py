@@ -10,7 +10,7 @@ from functools import cached_property
 from ..base import Reading
 from .arrays import Archive
 from .morphology import Morphology
-from .tables import BASE_TAG, POS_OF_TAG, TAGS
+from .tables import BASE_TAG, NOT_AMERICAN, NOT_BRITISH, POS_OF_TAG, TAGS
 
 SPELLINGS = ("american", "british")
 # The columns of a word's paradigm: its forms, its lemmas and its spellings. 0 stands for None.
@@ -56,6 +56,11 @@ class Dictionary(Morphology):
     @cached_property
     def _answers(self) -> _Answers:
         return _Answers(self._tables.archive)
+
+    @cached_property
+    def _dialect_words(self) -> frozenset[str]:
+        """The few words of one dialect, which are quicker to search than all words."""
+        return frozenset(self._tables.flagged(NOT_AMERICAN | NOT_BRITISH))
 
     def _changed(self, word: str, index: int, column: int) -> str | None:
         answers = self._answers
@@ -117,8 +122,8 @@ class Dictionary(Morphology):
         )
 
     def respell(self, text: str, spelling: str) -> str | None:
+        if text.isalpha() and text not in self._dialect_words:
+            return text
         if (index := self._tables.index.get(text)) is None:
             return super().respell(text, spelling)
-        if not self._tables.flags[index] and text.isalpha():
-            return text
         return self._changed(text, index, _SPELLING[spelling])

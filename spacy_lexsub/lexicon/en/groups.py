@@ -18,6 +18,9 @@ class Names(NamedTuple):
     of_people: frozenset[str] = frozenset()  # these include the former
 
 
+_NOBODY = Names()
+
+
 class Groups:
     def __init__(self, verb_of: Callable[[str], str]) -> None:
         reviewed, published = read_lists("people"), read_lists("people-wordnet")
@@ -59,9 +62,9 @@ class Groups:
 
     def _named_by(self, lemma: str, is_verb: bool) -> Names:
         if is_verb:  # "to man" and "to polish" name nobody, but "disabled" may
-            return self._names.get(self._participles.get(lemma, ""), Names())
+            return self._names.get(self._participles.get(lemma, ""), _NOBODY)
         if lemma in self._names or lemma.isalpha():
-            return self._names.get(lemma, Names())
+            return self._names.get(lemma, _NOBODY)
         parts = re.split("[ -]", lemma)
         if "-" in lemma and parts[0] in ("man", "mother", "king"):  # "man-made", "king-size"
             parts = parts[1:]

@@ -41,7 +41,15 @@ class People(Neighbourhood):
     def _groups(self) -> Groups:
         return Groups(lambda participle: self.lemma(participle, "VERB"))
 
+    @cached_property
+    def _watched(self) -> frozenset[str]:
+        """Every word that can offend, which spares the rest a closer look."""
+        lists, words = self._groups, self._tables.flagged(OFFENSIVE)
+        return lists.never.union(lists.nouns_for_people, lists.demeaning, words)
+
     def offends(self, word: str, lemma: str, slot: Slot) -> bool:
+        if word.isalpha() and self._watched.isdisjoint((word, lemma)):
+            return False
         lists = self._groups
         if (self._flags(word) | self._flags(lemma)) & OFFENSIVE:
             return True

@@ -48,6 +48,11 @@ class Tables:
         """Each word's place in the list, or -1."""
         return np.fromiter(map(self.index.get, words, repeat(-1)), np.int64, len(words))
 
+    def flagged(self, flags: int) -> list[str]:
+        """The words that have any of these flags."""
+        places = np.flatnonzero(np.frombuffer(self.flags, np.uint8) & flags)
+        return [self.words[place] for place in places.tolist()]
+
     @cached_property
     def forms(self) -> Table:
         """By word: (form, tag)."""
