@@ -82,3 +82,15 @@ def test_relations():
 
 def test_senses_keep_their_own_counts():
     assert ENGLISH._uses("several", "ADJ") == [112, 16, 10]
+
+
+@pytest.mark.parametrize(("pos", "tag"), [("NOUN", "NNS"), ("VERB", "VBD"), ("ADJ", "JJ")])
+def test_the_watched_words_are_all_that_can_offend(pos, tag):
+    lemmas = ENGLISH._tables.words
+    plain = type(ENGLISH)()
+    plain._watched = frozenset(lemmas)
+    slot = Slot("deaf", Reading("deaf", pos, tag), ("she", "is", "a"), ("woman",))
+    words = [(ENGLISH.inflect(lemma, tag) or lemma, lemma) for lemma in lemmas]
+    expected = [each for each in words if plain.offends(*each, slot)]
+    assert len(expected) > 100
+    assert [each for each in words if ENGLISH.offends(*each, slot)] == expected
