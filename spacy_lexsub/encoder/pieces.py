@@ -81,11 +81,8 @@ class Pieces:
 
     def _of_word(self, word: str) -> tuple[int, ...]:
         if self._by_model and _PLAIN_WORDS.fullmatch(word):
-            if (whole := self._backend.token_to_id(word)) is not None:
-                ids = [whole]
-            else:
-                split = self._backend.model.tokenize
-                ids = [piece.id for each in word.split() for piece in split(each)]
+            split = self._backend.model.tokenize
+            ids = [piece.id for each in word.split() for piece in split(each)]
             if self._special.isdisjoint(ids):
                 return tuple(ids)
         ids = self._encode(word)[1]

@@ -132,7 +132,7 @@ class Wording:
         lemma = self.respelt(lemma)
         if (form := self.lexicon.inflect(lemma, tag)) is None:
             return None
-        candidate = self._candidate(lemma if form == lemma else self.respelt(form), lemma, case)
+        candidate = self._candidate(self.respelt(form), lemma, case)
         return _keyed(candidate) if self._usable(candidate) else None
 
     def _distinct(self, target: Target, slot: Slot, found: Iterable[Keyed]) -> list[Candidate]:
@@ -150,5 +150,4 @@ class Wording:
 def _keyed(candidate: Candidate) -> Keyed:
     text, lemma, _ = candidate
     parts = () if lemma.isalpha() else lemma.replace("-", " ").split()
-    key = skeleton(lemma)
-    return candidate, (key, key if text == lemma else skeleton(text)), parts
+    return candidate, (skeleton(lemma), skeleton(text)), parts

@@ -49,11 +49,7 @@ class Frames(Demands):
             signals[:, column] = logs[1:, _INDEX[kind]] - logs[0, _INDEX[kind]]
         signals[:, 2] = np.vecdot(roots[1:], roots[0])
         signals[:, 3] = corpus.has_pairs(pairs).reshape(-1, len(words)).sum(0)
-        demanding = place.tests or pos == "VERB"
-        signals[:, 4] = [
-            not self._fits(word, lemma, place) if demanding or " " in lemma else False
-            for word, lemma in zip(words, lemmas)
-        ]
+        signals[:, 4] = [not self._fits(word, lemma, place) for word, lemma in zip(words, lemmas)]
         return signals
 
     def _phrase_fits(self, lemma: str, slot: Slot) -> bool:
