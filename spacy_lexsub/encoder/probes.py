@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field
+from itertools import chain
 from typing import NamedTuple
 
 import numpy as np
@@ -150,7 +151,7 @@ def bags(
 ) -> tuple[torch.Tensor, torch.Tensor]:
     """Groups of row numbers as the flat indices and offsets that embedding_bag takes."""
     lengths = np.fromiter(map(len, groups), dtype=np.int64, count=len(groups))
-    flat = np.array([row for group in groups for row in group], dtype=np.int64)
+    flat = np.fromiter(chain.from_iterable(groups), dtype=np.int64)
     return torch.from_numpy(flat).to(device), torch.from_numpy(lengths.cumsum() - lengths).to(
         device
     )

@@ -2,7 +2,7 @@
 
 import unicodedata
 from collections.abc import Iterable, Mapping, Sequence
-from functools import lru_cache
+from dataclasses import dataclass
 from typing import NamedTuple
 
 import numpy as np
@@ -41,7 +41,8 @@ class Slot(NamedTuple):
     after: tuple[str, ...]
 
 
-class Pairs(NamedTuple):
+@dataclass(frozen=True, eq=False)  # hashed by identity, so that a lexicon can look it up once
+class Pairs:
     """Candidates for many targets: `lemmas[i]` is one for `readings[owners[i]]`."""
 
     readings: Sequence[Reading]
@@ -116,11 +117,10 @@ def clean(text: str) -> str:
     return " ".join(text.split())
 
 
-@lru_cache(50_000)
 def skeleton(text: str) -> str:
     """What is left of a word without case, accents, hyphens and spaces."""
     if text.isascii() and text.isalpha():
-        return text.lower()
+        return text if text.islower() else text.lower()
     return "".join(char for char in unicodedata.normalize("NFD", text.casefold()) if char.isalnum())
 
 
@@ -232,8 +232,10 @@ class Lexicon:
         """Whether the words around a target leave room for this word."""
         return True
 
-    def frame_signals(self, words: Sequence[str], lemmas: Sequence[str], slot: Slot) -> np.ndarray:
-        """[words, FRAME_SIGNALS]: how well each goes with the words around the target."""
+    def frame_signals(
+        self, pairs: Pairs, words: Sequence[str], slots: Sequence[Slot]
+    ) -> np.ndarray:
+        """[pairs, FRAME_SIGNALS]: how well each lemma, as this word, goes with its slot."""
         return np.zeros((len(words), len(FRAME_SIGNALS)))
 
     def spelling_of(self, words: Iterable[str]) -> str:
@@ -251,8 +253,8 @@ class Lexicon:
         """Which word of a phrase governs the others, given a part of speech or a tag."""
         return 0 if pos.startswith("V") else len(words) - 1
 
-    def neighbours(self, readings: Sequence[Reading]) -> list[list[str]]:
-        """For each reading, the lemmas closest to it in meaning, the closest first."""
+    def neighbours(self, readings: Sequence[Reading], n: int | None = None) -> list[list[str]]:
+        """For each reading, the n lemmas closest to it in meaning, the closest first."""
         return [[] for _ in readings]
 
     def contradicts(self, pairs: Pairs) -> np.ndarray:
@@ -288,3 +290,8 @@ class Lexicon:
     def word_signals(self, lemma: str, pos: str | None) -> tuple[float, ...]:
         """The values of WORD_SIGNALS, for a lexicon that has relations."""
         raise NotImplementedError
+
+    def candidate_signals(self, pairs: Pairs) -> np.ndarray:
+        """Each lemma's `word_signals` in its target's part of speech: [pairs, WORD_SIGNALS]."""
+        classes = (pairs.readings[owner].pos for owner in pairs.owners)
+        return np.array(list(map(self.word_signals, pairs.lemmas, classes)))

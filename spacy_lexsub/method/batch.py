@@ -1,9 +1,11 @@
 """Many targets and their candidates, as one value that each step turns into the next."""
 
 from collections.abc import Callable, Sequence
+from copy import copy
 from dataclasses import dataclass, field, replace
 from functools import cached_property
 from itertools import chain
+from operator import attrgetter, itemgetter
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -79,17 +81,36 @@ class Batch:
         return self.candidates[self.mask].tolist()
 
     @cached_property
+    def lowered(self) -> list[str]:
+        """Their texts in lower case, flat."""
+        return list(map(str.lower, map(attrgetter("text"), self.words)))
+
+    @cached_property
+    def first_pieces(self) -> tuple[np.ndarray, np.ndarray]:
+        """Each one's first piece, and whether that is all of it."""
+        pieces = list(map(attrgetter("pieces"), self.words))
+        firsts = np.fromiter(map(itemgetter(0), pieces), int, len(pieces))
+        return firsts, np.fromiter(map(len, pieces), int, len(pieces)) == 1
+
+    @cached_property
     def pairs(self) -> Pairs:
         readings = [slot.reading for slot in self.slots]
-        return Pairs(readings, self.owners, [word.lemma for word in self.words])
+        return Pairs(readings, self.owners, list(map(attrgetter("lemma"), self.words)))
 
-    def placed(self) -> "zip[tuple[Candidate, Slot]]":
-        """Each candidate with the place that it would take, flat."""
-        return zip(self.words, map(self.slots.__getitem__, self.owners.tolist()))
+    @cached_property
+    def places(self) -> list[Slot]:
+        """The place that each would take, flat."""
+        return list(map(self.slots.__getitem__, self.owners.tolist()))
+
+    def _with(self, **values: Any) -> "Batch":
+        """A copy with other signals or scores, which keeps the flat views above."""
+        changed = copy(self)
+        vars(changed).update(values)
+        return changed
 
     def signals(self, names: Sequence[str]) -> np.ndarray:
         """[flat, names]"""
-        return self.features[self.mask][:, [self.names.index(name) for name in names]]
+        return self.features.take([self.names.index(name) for name in names], 2)[self.mask]
 
     def signal(self, name: str) -> np.ndarray:
         return self.features[:, :, self.names.index(name)][self.mask]
@@ -105,14 +126,13 @@ class Batch:
         kept = [i for i, name in enumerate(self.names) if name not in names]
         old = self.features if len(kept) == len(self.names) else self.features[:, :, kept]
         new = self.padded(np.asarray(flat, dtype=np.float32).reshape(-1, len(names)))
-        return replace(
-            self,
+        return self._with(
             features=np.concatenate([old, new], axis=2),
             names=(*(self.names[i] for i in kept), *names),
         )
 
     def with_scores(self, flat: np.ndarray) -> "Batch":
-        return replace(self, scores=self.padded(flat.astype(np.float64)))
+        return self._with(scores=self.padded(flat.astype(np.float64)))
 
     def order(self) -> np.ndarray:
         """Each row's columns from the best down, with the padding last."""

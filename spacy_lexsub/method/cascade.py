@@ -143,12 +143,12 @@ class Cascade:
         allowed, seen = np.zeros_like(batch.mask), np.zeros_like(sizes)
         while (short := ((missing := n - allowed.sum(1)) > 0) & (seen < sizes)).any():
             reach = seen + short * (missing + _SPARE + seen)
-            passing = batch.mask & (seen[:, None] <= places) & (places < reach[:, None])
+            within = (seen[:, None] <= places) & (places < reach[:, None])
+            asked = replace(batch, mask=batch.mask & within)
+            passing = np.ones(len(asked.owners), bool)
             for passes in self.filters:
-                if passing.any():
-                    asked = replace(batch, mask=passing)
-                    passing = asked.padded(passes(asked))
-            allowed, seen = allowed | passing, reach
+                passing &= passes(asked)
+            allowed, seen = allowed | asked.padded(passing), reach
         return allowed
 
 

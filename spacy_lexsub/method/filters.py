@@ -24,11 +24,11 @@ def not_excluded(forms: frozenset[str], batch: Batch) -> np.ndarray:
 
 
 def inoffensive(lexicon: Lexicon, batch: Batch) -> np.ndarray:
-    return ~_mask(lexicon.offends(w.text.lower(), w.lemma, slot) for w, slot in batch.placed())
+    return ~_mask(map(lexicon.offends, batch.lowered, batch.pairs.lemmas, batch.places))
 
 
 def same_group(lexicon: Lexicon, batch: Batch) -> np.ndarray:
-    return ~_mask(lexicon.swaps_group(word.lemma, slot) for word, slot in batch.placed())
+    return ~_mask(map(lexicon.swaps_group, batch.pairs.lemmas, batch.places))
 
 
 def same_thing(lexicon: Lexicon, batch: Batch) -> np.ndarray:
@@ -36,12 +36,9 @@ def same_thing(lexicon: Lexicon, batch: Batch) -> np.ndarray:
 
 
 def fitting(lexicon: Lexicon, batch: Batch) -> np.ndarray:
-    return _mask(lexicon.fits(w.text.lower(), w.lemma, slot) for w, slot in batch.placed())
+    return _mask(map(lexicon.fits, batch.lowered, batch.pairs.lemmas, batch.places))
 
 
 def in_dialect(lexicon: Lexicon, batch: Batch) -> np.ndarray:
-    spellings = (batch.targets[row].spelling for row in batch.owners.tolist())
-    return _mask(
-        lexicon.respell(word.text.lower(), spelling) is not None
-        for word, spelling in zip(batch.words, spellings)
-    )
+    spellings = [batch.targets[row].spelling for row in batch.owners.tolist()]
+    return _mask(text is not None for text in map(lexicon.respell, batch.lowered, spellings))

@@ -33,7 +33,8 @@ class EaseGain(Feature):
 
     def __call__(self, batch: Batch) -> np.ndarray:
         own = [self._of(s.word, s.reading.lemma, s.reading.pos) for s in batch.slots]
-        words = [self._of(w.text.lower(), w.lemma, s.reading.pos) for w, s in batch.placed()]
+        classes = (slot.reading.pos for slot in batch.places)
+        words = list(map(self._of, batch.lowered, batch.pairs.lemmas, classes))
         return np.array(words) - np.array(own)[batch.owners]
 
     def _of(self, word: str, lemma: str, pos: str | None) -> tuple[float, ...]:

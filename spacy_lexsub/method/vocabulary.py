@@ -50,13 +50,10 @@ class Vocabulary:
         return scores.flatten(0, -2).index_select(1, self._pieces).unflatten(0, scores.shape[:-1])
 
     def best(self, scores: Tensor, targets: Sequence[Target], k: int) -> list[list[str]]:
-        """Each target's k best words in its script, from [targets, words]."""
-        kinds = [(script_of(target.text), target.case == "lower") for target in targets]
-        usual = max(set(kinds), key=kinds.count)
-        allowed = scores + self._barred(*usual)
-        for row in (row for row, kind in enumerate(kinds) if kind != usual):
-            allowed[row] = scores[row] + self._barred(*kinds[row])
-        values, columns = allowed.topk(min(k, len(self._words)))
+        """Each target's k best words in its script, from [targets, words], which it spoils."""
+        for row, target in zip(scores, targets):
+            row += self._barred(script_of(target.text), target.case == "lower")
+        values, columns = scores.topk(min(k, len(self._words)))
         rows = columns.masked_fill_(values.isinf(), -1).tolist()
         return [[self._words[column] for column in row if column >= 0] for row in rows]
 

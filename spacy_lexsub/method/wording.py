@@ -1,7 +1,7 @@
 """Turns the model's, the lexicon's and the user's words into candidates for a target."""
 
 from collections.abc import Iterable, Sequence
-from functools import lru_cache
+from functools import lru_cache, partial
 
 from ..encoder.pieces import Pieces
 from ..lexicon.base import Lexicon, Reading, Slot, clean, skeleton
@@ -9,22 +9,24 @@ from ..lexicon.case import recase
 from ..types import Target
 from .batch import Candidate
 
-_CACHED = 50_000
+_TABLES, _CACHED = 64, 15_000
 _VOTERS, _WORDS_BEFORE = 30, 3
 # A word that is fine in this share of the target's uses is proposed, whatever a model says.
 _OFTEN_FINE = 0.3
 
-# A candidate, what it shares with its duplicates, and its words if it is a phrase.
-Keyed = tuple[Candidate, tuple[str, str], Sequence[str]]
+# A candidate, the skeletons of its lemma and its text, and its words if it is a phrase.
+Keyed = tuple[Candidate, str, str, Sequence[str]]
 
 
 class Wording:
     def __init__(self, pieces: Pieces, lexicon: Lexicon) -> None:
         self.lexicon, self._pieces = lexicon, pieces
-        self._respell = lru_cache(_CACHED)(lexicon.respell)
-        self._inflected = lru_cache(_CACHED)(self._inflect)
-        self._lemma_as = lru_cache(_CACHED)(
-            lambda word, pos, tag: lexicon.lemma_as(word, Reading("", pos, tag))
+        # A table for each form, so that a word is its own key.
+        self._inflected = lru_cache(_TABLES)(
+            lambda tag, case: lru_cache(_CACHED)(partial(self._inflect, tag, case))
+        )
+        self._lemma_as = lru_cache(_TABLES)(
+            lambda *form: lru_cache(_CACHED)(partial(_lemma_as, lexicon, Reading("", *form)))
         )
         self._forms = lru_cache(5_000)(lambda word: frozenset(map(skeleton, lexicon.forms(word))))
 
@@ -40,8 +42,7 @@ class Wording:
 
     def lemmas(self, slot: Slot, words: Iterable[str]) -> list[str]:
         """The lemmas of those words that can be read as the target is."""
-        _, pos, tag, _ = slot.reading
-        return [lemma for word in words if (lemma := self._lemma_as(word, pos, tag))]
+        return list(filter(None, map(self._lemma_as(*slot.reading[1:3]), words)))
 
     def labelled(self, slot: Slot, n: int) -> list[str]:
         """Up to n lemmas that the lexicon's labels call fine for the target, in some sentence."""
@@ -53,8 +54,7 @@ class Wording:
         self, target: Target, slot: Slot, lemmas: Iterable[str], taken: Sequence[Candidate] = ()
     ) -> list[Candidate]:
         """The lemmas in the target's inflection, after those already taken."""
-        tag, case = slot.reading.tag, target.case
-        found = [self._inflected(lemma, tag, case) for lemma in lemmas]
+        found = map(self._inflected(slot.reading.tag, target.case), lemmas)
         return self._distinct(target, slot, [*map(_keyed, taken), *filter(None, found)])
 
     def as_proposed(self, target: Target, slot: Slot, words: Iterable[str]) -> list[Candidate]:
@@ -76,7 +76,7 @@ class Wording:
                 form = lexicon.respell(form, target.spelling) or form
             text = text if form == lemma else form
         else:
-            lemma = self._lemma_as(lemma, reading.pos, reading.tag) or lexicon.lemma(lemma)
+            lemma = lexicon.lemma_as(lemma, reading) or lexicon.lemma(lemma)
         candidate = self._candidate(text, lemma, target.case)
         if not 0 < len(candidate.pieces) <= self._pieces.longest_word:
             raise ValueError(
@@ -105,8 +105,8 @@ class Wording:
     def spell(self, candidate: Candidate, target: Target) -> Candidate:
         """A candidate in the spelling of the target's text."""
         (text, lemma, pieces), lower = candidate, candidate.text.lower()
-        respelt = self._respell(lower, target.spelling) or lower
-        headword = self._respell(lemma, target.spelling) or lemma
+        respelt = self.lexicon.respell(lower, target.spelling) or lower
+        headword = self.lexicon.respell(lemma, target.spelling) or lemma
         if respelt == lower and headword == lemma:
             return candidate
         return Candidate(
@@ -126,28 +126,33 @@ class Wording:
     def respelt(self, text: str) -> str:
         """Words are scored in one spelling, so that the setting changes only how they look."""
         spellings = self.lexicon.spellings
-        return (self._respell(text, spellings[0]) or text) if spellings else text
+        return (self.lexicon.respell(text, spellings[0]) or text) if spellings else text
 
-    def _inflect(self, lemma: str, tag: str | None, case: str) -> Keyed | None:
+    def _inflect(self, tag: str | None, case: str, lemma: str) -> Keyed | None:
         lemma = self.respelt(lemma)
         if (form := self.lexicon.inflect(lemma, tag)) is None:
             return None
-        candidate = self._candidate(self.respelt(form), lemma, case)
+        candidate = self._candidate(lemma if form == lemma else self.respelt(form), lemma, case)
         return _keyed(candidate) if self._usable(candidate) else None
 
     def _distinct(self, target: Target, slot: Slot, found: Iterable[Keyed]) -> list[Candidate]:
         """One candidate for each lemma, and none that is a form of the target."""
         own = self._forms(slot.word) | self._forms(slot.reading.lemma)
         seen, kept = {*own, skeleton(target.lemma or "")}, []
-        for candidate, keys, parts in found:
+        for candidate, lemma, text, parts in found:
             # Nor may a phrase merely hold the target, as "lie down" holds "lie".
-            if seen.isdisjoint(keys) and own.isdisjoint(parts):
-                seen.update(keys)
+            if lemma not in seen and text not in seen and own.isdisjoint(parts):
+                seen.add(lemma)
+                seen.add(text)
                 kept.append(candidate)
         return kept
+
+
+def _lemma_as(lexicon: Lexicon, reading: Reading, word: str) -> str | None:
+    return lexicon.lemma_as(word, reading)
 
 
 def _keyed(candidate: Candidate) -> Keyed:
     text, lemma, _ = candidate
     parts = () if lemma.isalpha() else lemma.replace("-", " ").split()
-    return candidate, (skeleton(lemma), skeleton(text)), parts
+    return candidate, skeleton(lemma), skeleton(text), parts

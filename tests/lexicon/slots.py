@@ -2,8 +2,10 @@
 
 import re
 
+import numpy as np
+
 from spacy_lexsub.lexicon import lexicon_for
-from spacy_lexsub.lexicon.base import Reading, Slot
+from spacy_lexsub.lexicon.base import Pairs, Reading, Slot
 
 ENGLISH = lexicon_for("en")
 
@@ -21,6 +23,11 @@ def slot_of(sentence):
 def in_place(lemma, slot):
     lemma = lemma.replace("_", " ")
     return ENGLISH.inflect(lemma, slot.reading.tag, force=True), lemma, slot
+
+
+def frame_signals(words, lemmas, slot, lexicon=ENGLISH):
+    pairs = Pairs([slot.reading], np.zeros(len(words), int), lemmas)
+    return lexicon.frame_signals(pairs, words, [slot])
 
 
 def offered(nlp, sentence, top_k):

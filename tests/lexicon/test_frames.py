@@ -1,7 +1,8 @@
+import numpy as np
 import pytest
 
-from spacy_lexsub.lexicon.base import FRAME_SIGNALS, Lexicon
-from tests.lexicon.slots import ENGLISH, in_place, offered, slot_of
+from spacy_lexsub.lexicon.base import FRAME_SIGNALS, Lexicon, Pairs
+from tests.lexicon.slots import ENGLISH, frame_signals, in_place, offered, slot_of
 
 # A sentence, the lemmas that do not fit it, and some that do.
 CASES = [
@@ -103,20 +104,33 @@ def test_the_article_goes_by_sound(article, texts):
 def test_each_signal_tells_two_words_apart(signal, sentence, better, worse):
     slot, at = slot_of(sentence), FRAME_SIGNALS.index(signal)
     words, lemmas, _ = zip(*(in_place(each, slot) for each in (better, worse)))
-    high, low = ENGLISH.frame_signals(words, lemmas, slot)
+    high, low = frame_signals(words, lemmas, slot)
     assert len(high) == len(FRAME_SIGNALS) and high[at] > low[at]
 
 
 @pytest.mark.parametrize("word", ["huge", "immense"])
 @pytest.mark.parametrize("sentence", ["It is a [big/JJ]", "It is an [enormous/JJ]"])
 def test_a_word_is_looked_up_with_its_own_article(sentence, word):
-    (signals,) = ENGLISH.frame_signals([word], [word], slot_of(sentence))
+    (signals,) = frame_signals([word], [word], slot_of(sentence))
     assert signals[FRAME_SIGNALS.index("seen_beside")] == 1
 
 
 @pytest.mark.parametrize("lexicon", [ENGLISH, Lexicon()])
 def test_a_target_with_no_part_of_speech_has_neutral_signals(lexicon):
-    assert set(lexicon.frame_signals(["a"], ["a"], slot_of("[the]"))[0]) == {0}
+    assert set(frame_signals(["a"], ["a"], slot_of("[the]"), lexicon)[0]) == {0}
+
+
+def test_signals_are_the_same_for_many_targets_as_for_each_alone():
+    slots = [slot_of(sentence) for sentence, _, _ in CASES] + [slot_of("[the]")]
+    lemmas = [f"{bad} {good}".split() for _, bad, good in CASES] + [["a"]]
+    asked = [[in_place(lemma, slot)[:2] for lemma in own] for own, slot in zip(lemmas, slots)]
+    alone = np.vstack([frame_signals(*zip(*own), slot) for own, slot in zip(asked, slots)])
+    words, lemmas = zip(*(each for own in asked for each in own))
+    owners = np.arange(len(slots)).repeat(list(map(len, asked)))
+    together = ENGLISH.frame_signals(
+        Pairs([s.reading for s in slots], owners, lemmas), words, slots
+    )
+    assert (together == alone).all() and alone.any(0).all()
 
 
 @pytest.mark.parametrize("tagged", [False, True])

@@ -70,6 +70,12 @@ def test_neighbours_are_the_plain_ones_in_order(sample):
     pairs, plain = sample
     expected = [each.neighbours() if each else [] for each in plain]
     assert ENGLISH.neighbours(pairs.readings) == expected and sum(map(len, expected)) > 2000
+    assert ENGLISH.neighbours(pairs.readings, 3) == [each[:3] for each in expected]
+
+
+def test_candidates_have_the_word_signals_of_the_rules(sample):
+    pairs, _ = sample
+    np.testing.assert_allclose(ENGLISH.candidate_signals(pairs), RULES.candidate_signals(pairs))
 
 
 def test_relations_are_the_plain_ones(sample):

@@ -13,7 +13,7 @@ from spacy_lexsub.method.features.fluency import Fluency, Frame
 from spacy_lexsub.method.features.lexical import Collocation, SwapRates
 from spacy_lexsub.method.vocabulary import Vocabulary
 from spacy_lexsub.pipelines import suggester_of
-from tests.lexicon.slots import slot_of
+from tests.lexicon.slots import frame_signals, slot_of
 from tests.reference import Reference
 
 WORDS = "the old man took big box to city".split()
@@ -70,7 +70,7 @@ def test_fluency_compares_the_two_words_in_a_masked_place(tiny_nlp, tiny_model):
 def test_collocation_reads_a_passive_by_its_participle():
     english, slot = lexicon_for("en"), slot_of("It is [linked/VBN] to diet.")
     batch = Batch([], list, [], [slot]).holding([[Candidate("Related", "relate", ())]], [1], None)
-    expected, bare = english.frame_signals(["related", "relate"], ["relate"] * 2, slot)
+    expected, bare = frame_signals(["related", "relate"], ["relate"] * 2, slot)
     assert expected != pytest.approx(bare)
     assert Collocation(english)(batch)[0] == pytest.approx(expected, abs=1e-5)
 

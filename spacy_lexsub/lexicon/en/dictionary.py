@@ -7,10 +7,12 @@ word names one of a few thousand patterns, which are rows of such changes.
 from collections.abc import Sequence
 from functools import cached_property
 
+import numpy as np
+
 from ..base import Reading
 from .arrays import Archive
 from .morphology import Morphology
-from .tables import BASE_TAG, NOT_AMERICAN, NOT_BRITISH, POS_OF_TAG, TAGS
+from .tables import NOT_AMERICAN, NOT_BRITISH, PARTS_OF_SPEECH, POS_OF_TAG, TAGS
 
 SPELLINGS = ("american", "british")
 # The columns of a word's paradigm: its forms, its lemmas and its spellings. 0 stands for None.
@@ -19,7 +21,7 @@ _LEMMA = {(POS_OF_TAG[tag], tag): len(TAGS) + column for tag, column in _FORM.it
 _SPELLING = {spelling: 2 * len(TAGS) + column for column, spelling in enumerate(SPELLINGS)}
 _PARADIGM_WIDTH = 2 * len(TAGS) + len(SPELLINGS)
 # The columns of a word's measures; the last is for any part of speech.
-_MEASURE = {pos: column for column, pos in enumerate(BASE_TAG)}
+_MEASURE = {pos: column for column, pos in enumerate(PARTS_OF_SPEECH)}
 
 
 class _Changes(dict[int, tuple[str, slice, str, slice]]):
@@ -42,8 +44,8 @@ class _Answers:
     def __init__(self, archive: Archive) -> None:
         self.changes = _Changes(archive)
         self.paradigm_of, self.paradigms = archive["paradigm_of"].data, archive["paradigms"].data
-        self.measures_of, self.measures = archive["measures_of"].data, archive["measures"].data
-        self.signals = list(zip(*archive["word_signals"].T.tolist()))
+        self.measures_of, self.measures = archive["measures_of"], archive["measures"]
+        self.signals = archive["word_signals"]
         self.family_of, self.families = archive["family_of"].data, archive.table("families")
         self.readings_of, self.readings = archive["readings_of"].data, archive.table("readings")
         # By reading.
@@ -72,9 +74,13 @@ class Dictionary(Morphology):
     def word_signals(self, lemma: str, pos: str | None) -> tuple[float, ...]:
         if (index := self._tables.index.get(lemma)) is None:
             return super().word_signals(lemma, pos)
-        answers, column = self._answers, _MEASURE.get(pos or "", len(_MEASURE))
-        row = answers.measures_of[index] * (len(_MEASURE) + 1)
-        return answers.signals[answers.measures[row + column]]
+        return tuple(self._measured(index, _MEASURE.get(pos or "", len(_MEASURE))).tolist())
+
+    def _measured(self, words: np.ndarray | int, classes: np.ndarray | int) -> np.ndarray:
+        """The WORD_SIGNALS of listed words, by their numbers."""
+        answers = self._answers
+        rows = answers.measures_of[words] * np.intp(len(_MEASURE) + 1)
+        return answers.signals[answers.measures[rows + classes]]
 
     def _look_up(self, word: str) -> tuple[Reading, ...]:
         if (index := self._tables.index.get(word)) is None:

@@ -2,11 +2,10 @@
 
 import re
 from collections.abc import Sequence
-from itertools import repeat
 
 import numpy as np
 
-from ..base import FRAME_SIGNALS, Slot
+from ..base import FRAME_SIGNALS, Pairs, Slot
 from . import grammar
 from .demands import Demands, Place
 from .usage import KINDS
@@ -27,30 +26,37 @@ class Frames(Demands):
         plain = place.slot.reading.pos != "VERB" and " " not in lemma
         return plain or self._phrase_fits(lemma, place.slot)
 
-    def frame_signals(self, words: Sequence[str], lemmas: Sequence[str], slot: Slot) -> np.ndarray:
-        place, corpus, pos = self._place(slot), self._corpus, slot.reading.pos
-        if pos not in corpus.of or not words:
-            return super().frame_signals(words, lemmas, slot)
-        # The target's own profile comes first.
-        logs, roots = (
-            corpus.of["ADJ"].profiles([slot.word, *words])
-            if place.passive
-            else corpus.of[pos].profiles([slot.reading.lemma, *lemmas])
-        )
-        pairs = []
-        for other in slot.before[-1:]:
-            # The article as it would be repaired: else "an" would favour words with a first vowel.
-            firsts = map(self.article, words) if other in self.articles else repeat(other)
-            pairs += [f"{first} {lemma}" for first, lemma in zip(firsts, lemmas)]
-        for other in slot.after[:1]:
-            pairs += [f"{lemma} {other}" for lemma in lemmas]
-        signals = np.empty((len(words), len(FRAME_SIGNALS)))
-        for column, kind in enumerate((f"+{place.following}", f"-{place.preceding}")):
-            signals[:, column] = logs[1:, _INDEX[kind]] - logs[0, _INDEX[kind]]
-        signals[:, 2] = np.vecdot(roots[1:], roots[0])
-        signals[:, 3] = corpus.has_pairs(pairs).reshape(-1, len(words)).sum(0)
-        signals[:, 4] = [not self._fits(word, lemma, place) for word, lemma in zip(words, lemmas)]
-        return signals
+    def frame_signals(
+        self, pairs: Pairs, words: Sequence[str], slots: Sequence[Slot]
+    ) -> np.ndarray:
+        places, owners = list(map(self._place, slots)), pairs.owners
+        forms, lemmas = np.array(words, object), np.array(pairs.lemmas, object)
+        # Running text counts a passive by its participle, among the adjectives.
+        classes = np.array(["ADJ" if p.passive else p.slot.reading.pos or "" for p in places])
+        own = [p.slot.word if p.passive else p.slot.reading.lemma for p in places]
+        counted = np.where(np.array([p.passive for p in places])[owners], forms, lemmas)
+        kinds = np.array([(_INDEX[f"+{p.following}"], _INDEX[f"-{p.preceding}"]) for p in places])
+        signals = np.zeros((len(words), len(FRAME_SIGNALS)))
+        for pos, usage in self._corpus.of.items():
+            if len(at := np.flatnonzero((classes == pos)[owners])):
+                new, old = usage.rows(counted[at].tolist()), usage.rows(own)[owners[at]]
+                signals[at, :3] = usage.compare(new, old, kinds[owners[at]])
+        signals[:, 3] = self._seen_beside(forms, lemmas, owners, slots)
+        fitting = map(self._fits, words, pairs.lemmas, map(places.__getitem__, owners.tolist()))
+        signals[:, 4] = ~np.fromiter(fitting, bool, len(words))
+        return signals * np.array([pos in self._corpus.of for pos in classes])[owners, None]
+
+    def _seen_beside(
+        self, forms: np.ndarray, lemmas: np.ndarray, owners: np.ndarray, slots: Sequence[Slot]
+    ) -> np.ndarray:
+        """With how many of its two neighbours each lemma was seen."""
+        left = np.array([f"{s.before[-1]} " if s.before else "" for s in slots], object)[owners]
+        right = np.array([f" {s.after[0]}" if s.after else "" for s in slots], object)[owners]
+        # The article as it would be repaired: else "an" would favour words with a first vowel.
+        repaired = np.array([not self.articles.isdisjoint(s.before[-1:]) for s in slots])[owners]
+        left[repaired] = [f"{self.article(word)} " for word in forms[repaired]]
+        seen = self._corpus.has_pairs
+        return seen(left + lemmas) * left.astype(bool) + seen(lemmas + right) * right.astype(bool)
 
     def _phrase_fits(self, lemma: str, slot: Slot) -> bool:
         _, reading, before, after = slot

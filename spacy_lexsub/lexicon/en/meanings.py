@@ -30,8 +30,15 @@ class Meanings(Dictionary):
     def is_quantity(self, word: str) -> bool:
         return word in self._classes.quantities
 
-    def neighbours(self, readings: Sequence[Reading]) -> list[list[str]]:
-        return self._wordnet.neighbours(readings)
+    def neighbours(self, readings: Sequence[Reading], n: int | None = None) -> list[list[str]]:
+        return self._wordnet.neighbours(readings, n)
+
+    def candidate_signals(self, pairs: Pairs) -> np.ndarray:
+        batch = self._wordnet.batch(pairs)
+        signals = self._measured(batch.words, batch.classes.take(batch.owners))
+        for i in np.flatnonzero(batch.words < 0).tolist():
+            signals[i] = self.word_signals(pairs.lemmas[i], pairs.readings[pairs.owners[i]].pos)
+        return signals
 
     def relate(self, pairs: Pairs) -> Related:
         return self._wordnet.relate(self._wordnet.batch(pairs))

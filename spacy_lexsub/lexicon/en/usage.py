@@ -1,7 +1,7 @@
 """How often each word was seen with each kind of phrase beside it, in running text."""
 
 import zlib
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable
 from functools import cached_property
 from itertools import repeat
 from pathlib import Path
@@ -22,8 +22,8 @@ _TYPICAL_USES = 6
 
 def pair_bits(pairs: Iterable[str]) -> np.ndarray:
     """Each pair is two words with a space between them."""
-    hashes = [zlib.crc32(pair.encode("utf-8", "replace")) for pair in pairs]
-    return np.array(hashes, dtype=np.int64) % PAIR_BITS
+    encoded = map(str.encode, pairs, repeat("utf-8"), repeat("replace"))
+    return np.fromiter(map(zlib.crc32, encoded), np.int64) % PAIR_BITS
 
 
 class Usage:
@@ -37,17 +37,20 @@ class Usage:
 
     @cached_property
     def _profiles(self) -> tuple[np.ndarray, np.ndarray]:
-        """The last row is an unseen word's."""
+        """The log of each kind's chance, and the following kinds' roots. Unseen words are last."""
         counts, totals = np.pad(self._counts, [(0, 1), (0, 0)]), np.append(self._totals, 0)
         chances = (counts + _TYPICAL_USES * self._typical) / (totals[:, None] + _TYPICAL_USES)
         chances = chances.astype(np.float32)
         return np.log(chances), np.sqrt(chances[:, : len(FOLLOWING)])
 
-    def profiles(self, words: Sequence[str]) -> tuple[np.ndarray, np.ndarray]:
-        """By word: the log of each kind's chance, and the roots of the following kinds'."""
-        rows = np.fromiter(map(self._rows.get, words, repeat(-1)), np.intp, len(words))
+    def rows(self, words: Iterable[str]) -> np.ndarray:
+        return np.fromiter(map(self._rows.get, words, repeat(-1)), np.intp)
+
+    def compare(self, new: np.ndarray, old: np.ndarray, kinds: np.ndarray) -> np.ndarray:
+        """For pairs of rows: the log-ratio of two kinds' chances, and how alike what follows is."""
         logs, roots = self._profiles
-        return logs.take(rows, 0), roots.take(rows, 0)
+        ratios = logs[new[:, None], kinds] - logs[old[:, None], kinds]
+        return np.column_stack([ratios, np.vecdot(roots.take(new, 0), roots.take(old, 0))])
 
     def seen_with(self, *kinds: str, times: int, share: float) -> frozenset[str]:
         """The words that had those kinds at least so often, and in that share of their uses."""

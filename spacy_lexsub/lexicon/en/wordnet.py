@@ -4,7 +4,7 @@ An entry is a word in one part of speech; -1 is the entry of whatever WordNet la
 """
 
 from collections.abc import Sequence
-from functools import cached_property
+from functools import cached_property, lru_cache
 from typing import NamedTuple
 
 import numpy as np
@@ -91,8 +91,9 @@ class WordNet:
         self._antonyms = archive.table("antonyms")
         self._opposites = archive.table("opposites")  # the antonyms of its kin
         self._spread = archive.table("spread")  # what shares in an opposition to it
+        self.batch = lru_cache(1)(self._batch)
 
-    def batch(self, pairs: Pairs) -> Batch:
+    def _batch(self, pairs: Pairs) -> Batch:
         owners = np.asarray(pairs.owners, np.int64)
         return Batch(*self._targets(pairs.readings), owners, self._tables.find(pairs.lemmas))
 
@@ -103,11 +104,12 @@ class WordNet:
     def entries(self, words: np.ndarray, classes: np.ndarray) -> np.ndarray:
         return self._entries[words, classes]
 
-    def neighbours(self, readings: Sequence[Reading]) -> list[list[str]]:
-        entries = self.entries(*self._targets(readings))
-        words = [self._tables.words[word] for word in self._neighbours.values_of(entries).tolist()]
-        ends = self._neighbours.lengths.take(entries).cumsum().tolist()
-        return [words[start:end] for start, end in zip([0, *ends], ends)]
+    def neighbours(self, readings: Sequence[Reading], n: int | None = None) -> list[list[str]]:
+        entries, word = self.entries(*self._targets(readings)), self._tables.words.__getitem__
+        return [
+            list(map(word, self._neighbours[entry][:n])) if entry >= 0 else []
+            for entry in entries.tolist()
+        ]
 
     def _senses_of(self, entries: np.ndarray) -> _Senses:
         rows, places = self._senses.places(entries)

@@ -22,8 +22,8 @@ class Entailment(Feature):
 
     def __call__(self, batch: Batch) -> np.ndarray:
         pairs = []
-        for word, slot in batch.placed():
-            old, new = self._text(slot, slot.word), self._text(slot, word.text.lower())
+        for word, slot in zip(batch.lowered, batch.places):
+            old, new = self._text(slot, slot.word), self._text(slot, word)
             pairs += [(old, new), (new, old)]
         # [candidates, both ways, entailment | neutral | contradiction]
         chances = self.verifier.read(pairs).reshape(-1, 2, 3)

@@ -11,7 +11,6 @@ from ...types import Target
 from ..batch import Batch
 from ..vocabulary import scores_at
 from . import Feature
-from .proposal import first_pieces
 
 # Log-probabilities below this say no more than that a word is unexpected.
 _LOWEST = -16.0
@@ -30,7 +29,7 @@ class Fluency(Feature):
     signals = ("fluency", "target_expected", "target_several_pieces")
 
     def __call__(self, batch: Batch) -> np.ndarray:
-        (pieces, whole), (own_pieces, own_whole) = first_pieces(batch), _own_pieces(batch)
+        (pieces, whole), (own_pieces, own_whole) = batch.first_pieces, _own_pieces(batch)
         masked = batch.evidence.scores[:, 1]
         new, own = (
             scores_at(masked, batch.owners, each).clip(_LOWEST, -_LOWEST / 2)
@@ -62,7 +61,7 @@ class Frame(Feature):
         probes = [p for place in zip(batch.targets, batch.windows) for p in self._probes(*place)]
         logits = self.backend.predict(batch.sentences(), probes).unflatten(0, (-1, 3))
         totals = log_totals(logits).cpu().numpy()[batch.owners]
-        (pieces, whole), (own_pieces, own_whole) = first_pieces(batch), _own_pieces(batch)
+        (pieces, whole), (own_pieces, own_whole) = batch.first_pieces, _own_pieces(batch)
         new, own = (scores_at(logits, batch.owners, each) - totals for each in (pieces, own_pieces))
         for values in (new, own):
             values[:, 1:] = (values[:, :1] - values[:, 1:]).clip(_LOWEST / 2, -_LOWEST / 2)

@@ -1,8 +1,6 @@
 """What a lexicon knows of a candidate, of its target and of the two together."""
 
-from collections.abc import Iterable
 from dataclasses import dataclass
-from itertools import chain
 
 import numpy as np
 
@@ -13,10 +11,6 @@ from . import Feature
 
 # The support that a sense keeps when none of the model's words belongs to it.
 _LEAST_SUPPORT = 0.01
-
-
-def _rows(rows: Iterable[Iterable[float]], width: int) -> np.ndarray:
-    return np.fromiter(chain.from_iterable(rows), np.float32).reshape(-1, width)
 
 
 @dataclass(frozen=True)
@@ -32,14 +26,10 @@ class Frequency(Feature):
     )
 
     def __call__(self, batch: Batch) -> np.ndarray:
-        measure, width = self.lexicon.word_signals, len(WORD_SIGNALS)
         lemmas, classes = zip(*(slot.reading[:2] for slot in batch.slots))
-        own = _rows(map(measure, lemmas, classes), width)
-        in_class = np.array(classes, dtype=object)
-        words = _rows(map(measure, batch.pairs.lemmas, in_class[batch.owners].tolist()), width)
-        return np.hstack(
-            [words, np.hstack([own, in_class[:, None] == PARTS_OF_SPEECH])[batch.owners]]
-        )
+        own = np.array(list(map(self.lexicon.word_signals, lemmas, classes)))
+        own = np.hstack([own, np.array(classes, dtype=object)[:, None] == PARTS_OF_SPEECH])
+        return np.hstack([self.lexicon.candidate_signals(batch.pairs), own[batch.owners]])
 
 
 @dataclass(frozen=True)
@@ -97,8 +87,8 @@ class SwapRates(Feature):
 
     def __call__(self, batch: Batch) -> np.ndarray:
         tables = [self.lexicon.swap_rates(slot.reading) for slot in batch.slots]
-        pairs = zip(batch.owners.tolist(), batch.pairs.lemmas)
-        rates = np.array([tables[owner].get(lemma, -1) for owner, lemma in pairs])
+        own = map(tables.__getitem__, batch.owners.tolist())
+        rates = np.array([table.get(lemma, -1) for table, lemma in zip(own, batch.pairs.lemmas)])
         best = np.array([max(each.values(), default=-1) for each in tables])[batch.owners]
         return np.column_stack([rates.clip(0), rates >= 0, best.clip(0), best >= 0])
 
@@ -113,12 +103,4 @@ class Collocation(Feature):
     signals = FRAME_SIGNALS
 
     def __call__(self, batch: Batch) -> np.ndarray:
-        lists = (row[present].tolist() for row, present in zip(batch.candidates, batch.mask))
-        return np.vstack(
-            [
-                self.lexicon.frame_signals(
-                    [w.text.lower() for w in ws], [w.lemma for w in ws], slot
-                )
-                for ws, slot in zip(lists, batch.slots)
-            ]
-        )
+        return self.lexicon.frame_signals(batch.pairs, batch.lowered, batch.slots)

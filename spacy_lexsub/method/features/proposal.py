@@ -13,12 +13,6 @@ _TEMPERATURE = 4.0
 _NO_SCORE, _NO_RANK = -10.0, 40.0
 
 
-def first_pieces(batch: Batch) -> tuple[np.ndarray, np.ndarray]:
-    """Each candidate's first piece, and whether that is all of it."""
-    pieces = [word.pieces for word in batch.words]
-    return np.array([each[0] for each in pieces]), np.fromiter(map(len, pieces), int) == 1
-
-
 class PaperProposal(Feature):
     """Equation 1; for a word of several pieces, their mean."""
 
@@ -47,7 +41,7 @@ class ProposalRows(Feature):
     )
 
     def __call__(self, batch: Batch) -> np.ndarray:
-        pieces, whole = first_pieces(batch)
+        pieces, whole = batch.first_pieces
         proposal, masked = scores_at(batch.evidence.scores, batch.owners, pieces).T
         likeness = np.zeros_like(proposal)
         likeness[whole] = batch.evidence.likeness_at(batch.owners[whole], pieces[whole])

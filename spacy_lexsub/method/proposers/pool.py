@@ -74,12 +74,12 @@ class PoolProposer:
         targets, wording = batch.targets, self.wording
         evidence, best = self._search(batch, k)
         slots = list(map(wording.slot, targets, best))
-        related = wording.lexicon.neighbours([slot.reading for slot in slots])
         model, wordnet, labelled = self.sizes
+        related = wording.lexicon.neighbours([slot.reading for slot in slots], wordnet)
         if self.from_wordnet:
             model = labelled = 0
         lemmas = (
-            wording.lemmas(slot, words[:model]) + wording.labelled(slot, labelled) + near[:wordnet]
+            wording.lemmas(slot, words[:model]) + wording.labelled(slot, labelled) + near
             for slot, words, near in zip(slots, best, related)
         )
         pools = list(map(wording.agreeing, targets, slots, lemmas))

@@ -80,8 +80,9 @@ class StudentProposer:
                     rare += [row] * (seen < _WELL_TAUGHT)
         labelled = (self.wording.labelled(slot, _LABELLED) for slot in slots)
         lemmas = [list(dict.fromkeys(b[:_POOL_WORDS] + more)) for b, more in zip(best, labelled)]
-        for row, related in zip(rare, lexicon.neighbours([slots[row].reading for row in rare])):
-            lemmas[row] += related[:_NEIGHBOURS]
+        related = lexicon.neighbours([slots[row].reading for row in rare], _NEIGHBOURS)
+        for row, words in zip(rare, related):
+            lemmas[row] += words
         pools = list(map(self.wording.agreeing, targets, slots, lemmas))
         evidence = Evidence(opinions, kinds, places, classes[np.arange(len(kinds)), kinds])
         return replace(batch, slots=slots), evidence, best, pools
