@@ -2,7 +2,7 @@
 
 from collections.abc import Callable, Sequence
 from pathlib import Path
-from typing import Any, Protocol, runtime_checkable
+from typing import Any, NamedTuple, Protocol, runtime_checkable
 
 import numpy as np
 import torch
@@ -28,6 +28,23 @@ class Backend(Protocol):
     def save(self, folder: Path) -> None: ...
 
 
+class Head(Protocol):
+    """Reads the states of new words and of those that they replace: [words, layers * width]."""
+
+    @property
+    def layers(self) -> tuple[int, ...]: ...
+
+    def __call__(self, new: Tensor, old: Tensor) -> Tensor: ...
+
+
+class Comparison(NamedTuple):
+    # [words, layers, 3]: the dot product of the two mean vectors, and their squared lengths.
+    # Cosines of single layers and of several together both follow from these.
+    products: np.ndarray
+    # What the head made of each probe's own word, if there was a head.
+    opinions: np.ndarray
+
+
 @runtime_checkable
 class ProbingBackend(Backend, Protocol):
     """A backend that can say what a change to a window would do."""
@@ -48,11 +65,11 @@ class ProbingBackend(Backend, Protocol):
         layers: Sequence[int],
         *,
         standardise: bool,
-    ) -> np.ndarray:
+        head: Head | None = None,
+    ) -> Comparison:
         """Set each probe's own rows, and then each of its `words`, against what stood there.
 
-        Returns [words, layers, 3]: the dot product of the two mean vectors, and their squared
-        lengths. Cosines of single layers and of several together both follow from these.
+        A head's layers must be among `layers`.
         """
 
 

@@ -12,6 +12,7 @@ from torch import Tensor
 from torch.nn.functional import embedding_bag
 
 from ..types import Window
+from .backend import Comparison, Head
 from .kernels import projector
 from .loading import save_pretrained
 from .pieces import Pieces
@@ -75,11 +76,11 @@ class MaskedLM:
         layers: Sequence[int],
         *,
         standardise: bool,
-    ) -> np.ndarray:
+        head: Head | None = None,
+    ) -> Comparison:
         passes = pack(sentences, probes, self.row_budget)
-        return (
-            torch.cat([self._compare(each, layers, standardise) for each in passes]).cpu().numpy()
-        )
+        parts = [self._compare(each, layers, standardise, head) for each in passes]
+        return Comparison(*(torch.cat(each).cpu().numpy() for each in zip(*parts)))
 
     @cached_property
     def _spread(self) -> list[tuple[Tensor, Tensor]]:
@@ -96,24 +97,31 @@ class MaskedLM:
         pairs = (torch.std_mean(each[len(prefix) :][:size].float(), 0) for each in states)
         return [(1 / (spread + 1e-6), mean) for spread, mean in pairs]
 
-    def _compare(self, probes: Pass, layers: Sequence[int], standardise: bool) -> Tensor:
-        new, old = [], []
+    def _compare(
+        self, probes: Pass, layers: Sequence[int], standardise: bool, head: Head | None
+    ) -> tuple[Tensor, Tensor]:
+        new: list[range] = []
+        old, own = [], []
         offsets = probes.sentences.offsets.tolist()
         for probe, row in zip(probes.probes, probes.first_rows):
             offset = offsets[probe.window]
+            own.append(len(new))
             new.append(range(row, row + probe.own_rows))
             old.append(range(offset + probe.start, offset + probe.end))
             for start, end in probe.words:
                 new.append(range(new[-1].stop, new[-1].stop + end - start))
                 old.append(range(offset + start, offset + end))
         (new_rows, new_starts), (old_rows, old_starts) = (bags(g, self.device) for g in (new, old))
-        products = []
+        products, read = [], []
         for layer, states in zip(layers, self._runner.states(probes, layers)):
             after = embedding_bag(new_rows, states, new_starts).float()
             before = embedding_bag(old_rows, probes.sentences.states[layer - 1], old_starts).float()
+            if head and layer in head.layers:
+                read.append(torch.stack([after[own], before[own]]))
             if standardise:
                 scale, mean = self._spread[layer - 1]
                 after, before = after.sub_(mean).mul_(scale), before.sub_(mean).mul_(scale)
             pairs = ((after, before), (after, after), (before, before))
             products.append(torch.stack([(a * b).sum(1) for a, b in pairs], dim=1))
-        return torch.stack(products, dim=1)
+        opinions = head(*torch.cat(read, dim=2)) if head else torch.zeros(0)
+        return torch.stack(products, dim=1), opinions

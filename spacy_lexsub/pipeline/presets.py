@@ -8,6 +8,7 @@ from typing import NamedTuple, cast
 
 from ..encoder.backend import Backend, ProbingBackend, Verifier
 from ..encoder.identity import known_model
+from ..encoder.judge import Judge
 from ..encoder.student import Student
 from ..encoder.student_files import SHIPPED
 from ..lexicon import language_of_model
@@ -30,7 +31,7 @@ from ..method.features.lexical import (
 from ..method.features.precedent import Precedent
 from ..method.features.proposal import PaperProposal, ProposalRows
 from ..method.features.student import StudentScores
-from ..method.features.validation import Validation
+from ..method.features.validation import JUDGEMENT, Validation
 from ..method.level import Level
 from ..method.proposers.paper import PaperProposer
 from ..method.proposers.pool import PoolProposer, PoolSizes
@@ -55,6 +56,8 @@ class Preset:
     verify: bool = False
     # What `fit` gives a new ranker. Time outside the model grows with the pool.
     pool: PoolSizes = PoolSizes(32, 14, 16)
+    # The features that it leaves out: beside the rest, they add too little for their time.
+    skips: tuple[str, ...] = (Collocation.name, Embeddings.name)
 
 
 _BASE, _LARGE = "google-bert/bert-base-uncased", "google-bert/bert-large-uncased"
@@ -70,6 +73,7 @@ PRESETS = {
         Method(rank_by="fitted", n_candidates=30, neighbours=2, depth=2 / 3),
         verify=True,
         pool=PoolSizes(70, 50, 20),
+        skips=(),
     ),
 }
 
@@ -171,6 +175,17 @@ class Assembly:
     def _vocabulary(self) -> Vocabulary:
         return Vocabulary(self._model, self._lexicon)
 
+    @cached_property
+    def _judge(self) -> Judge | None:
+        """A judge knows one model's states, and the English examples."""
+        name = known_model(self.backend) if self._lexicon.has_relations else None
+        return Judge.shipped(name).to(self.backend.device) if name else None
+
+    @property
+    def features_to_skip(self) -> tuple[str, ...]:
+        """With no lexicon, there is no feature to spare."""
+        return PRESETS[self._settings.preset].skips if self._lexicon.has_relations else ()
+
     @property
     def pool_to_fit(self) -> PoolSizes:
         """With no lexicon, the model's words are all that there is."""
@@ -184,7 +199,8 @@ class Assembly:
             return self.of_stages(self._paper_stages(n), request, PoolSizes())
         finalists = max(FINALISTS, request.top_k)
         # One-row probes only choose the finalists: every score that a user sees is a full one.
-        plans = self.plans(n, finalists, screen=method.screens(n, finalists), verify=verify)
+        screen, judge = method.screens(n, finalists), ranker.reads(JUDGEMENT)
+        plans = self.plans(n, finalists, screen=screen, verify=verify, judge=judge)
         needed = ranker.needed({name: plan.features for name, plan in plans.items()})
         scorers: dict[str, Scorer] = dict(ranker.stages)
         if method.distilled:
@@ -208,11 +224,14 @@ class Assembly:
             at_least=at_least,
         )
 
-    def plans(self, n: int, finalists: int, *, screen: bool, verify: bool) -> Mapping[str, Plan]:
+    def plans(
+        self, n: int, finalists: int, *, screen: bool, verify: bool, judge: bool
+    ) -> Mapping[str, Plan]:
         """The fitted stages, with every feature that a ranker may use."""
         model, lexicon, neighbours = self._model, self._lexicon, self._method.neighbours
         plans = {"proposal": Plan(self._first_features(), n)}
-        validation = partial(Validation, model, depth=self._depth, standardise=True)
+        head = self._judge if judge and self._depth else None
+        validation = partial(Validation, model, depth=self._depth, standardise=True, judge=head)
         if self._depth and (screen or neighbours == 0):
             plans["word"] = Plan([validation(0)], finalists if screen else n)
         if self._depth and neighbours != 0:

@@ -37,7 +37,10 @@ def fit(
             "fit needs every stage: use --preset default or accurate, with depth and neighbours "
             "above 0. The ranker that it writes serves the fast preset too."
         )
-    fitting = Fitting([s for nlp in pipelines for d in datasets for s in samples_of(nlp, d)])
+    judge = len(pipelines) == 1  # a judge serves one model
+    fitting = Fitting(
+        [s for nlp in pipelines for d in datasets for s in samples_of(nlp, d, judge=judge)]
+    )
     scorers, figures = fitting.run()
     features = {f.name: f for stage in fitting.stages for f in stage.features}
     for name, feature in features.items() if ablate else ():

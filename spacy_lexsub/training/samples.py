@@ -38,14 +38,18 @@ class Sample(NamedTuple):
         return zlib.crc32(lemma.lower().encode()) % FOLDS
 
 
-def samples_of(nlp: Language, dataset: Dataset) -> list[Sample]:
+def samples_of(nlp: Language, dataset: Dataset, *, judge: bool = True) -> list[Sample]:
     suggester = suggester_for(nlp, dataset)
-    method, n = suggester.method, suggester.method.n_candidates
+    assembly, method, n = suggester.assembly, suggester.method, suggester.method.n_candidates
     finalists = FINALISTS if method.screens(n, FINALISTS) else n
     # Every stage is fitted, since other settings may come to use it.
-    plans = suggester.assembly.plans(n, finalists, screen=True, verify=suggester.would_verify)
-    stages = [Stage(name, plan.features, lambda b: b, plan.keep) for name, plan in plans.items()]
-    cascade = suggester.assembly.of_stages(stages, Request(), suggester.assembly.pool_to_fit)
+    plans = assembly.plans(n, finalists, screen=True, verify=suggester.would_verify, judge=judge)
+    skipped = assembly.features_to_skip
+    stages = [
+        Stage(name, [f for f in features if f.name not in skipped], lambda b: b, keep)
+        for name, (features, keep) in plans.items()
+    ]
+    cascade = assembly.of_stages(stages, Request(), assembly.pool_to_fit)
     items = [
         item for item in dataset.items if item.gold or item.judgements or item.fine is not None
     ]

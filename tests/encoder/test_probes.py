@@ -21,7 +21,7 @@ def test_a_probe_that_holds_the_target_has_the_targets_state(tiny_nlp, family):
     sentences = encoder.encode([Window(target.window.ids[:5], ()), target.window])
     own = target.window.ids[target.start : target.end]
     probe = Probe(1, target.start, target.end, own, target.window.words[:3])
-    products = encoder.compare(sentences, [probe] * 40, [1, 5], standardise=False)
+    products, _ = encoder.compare(sentences, [probe] * 40, [1, 5], standardise=False)
     assert products[..., 0] == pytest.approx(products[..., 2], rel=1e-4)
     assert products[..., 1] == pytest.approx(products[..., 2], rel=1e-4)
 

@@ -31,6 +31,9 @@ class Ranker:
     pool: PoolSizes = PoolSizes()
     format: int = FORMAT
 
+    def reads(self, signal: str) -> bool:
+        return any(signal in stage.network.signals for stage in self.stages.values())
+
     def needed(self, stages: Mapping[str, Sequence[Feature]]) -> dict[str, list[Feature]]:
         """Of each stage's features, those that the scorers read: no others cost time."""
         wanted, needed = set(), dict[str, list[Feature]]()
@@ -53,8 +56,8 @@ class Ranker:
             if missing := sorted(set(self.stages[name].network.signals) - known):
                 raise ValueError(
                     f"The ranker uses the signal {missing[0]!r}, which this pipeline does not "
-                    "have: it was fitted for another language or preset, or by a newer release. "
-                    "Fit one with `lexsub fit`."
+                    "have: it was fitted for another model, language or preset, or by a newer "
+                    "release. Fit one with `lexsub fit`."
                 )
         return needed
 
