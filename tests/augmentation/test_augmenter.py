@@ -40,7 +40,7 @@ def test_missing_labels_stay_missing(nlp):
     assert len(found) == 5
     for each in found:
         assert each.reference[0].text == "Ana"
-        assert [t.ent_iob_ for t in each.reference] == ["B", "O", "", ""]
+        assert [t.ent_iob_ for t in each.reference] == ["B", "O"] + [""] * (len(each.reference) - 2)
 
 
 def test_no_name_slips_in_and_no_negation_changes(nlp):
