@@ -51,7 +51,6 @@ class Pieces:
         # WordPiece takes plain words one by one, unless words were added to the tokenizer.
         added = self._backend.get_added_tokens_decoder().values()
         self._by_model = self._continuation and all(token.special for token in added)
-        self._split_word = self._backend.model.tokenize
         self.of_word = lru_cache(50_000)(self._of_word)
 
     def digest(self) -> bytes:
@@ -82,8 +81,8 @@ class Pieces:
 
     def _of_word(self, word: str) -> tuple[int, ...]:
         if self._by_model and _PLAIN_WORDS.fullmatch(word):
-            whole, split = self._backend.token_to_id(word), self._split_word
-            ids = [whole] if whole else [piece.id for each in word.split() for piece in split(each)]
+            split = self._backend.model.tokenize
+            ids = [piece.id for each in word.split() for piece in split(each)]
             if self._special.isdisjoint(ids):
                 return tuple(ids)
         ids = self._encode(word)[1]

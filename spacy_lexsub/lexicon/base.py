@@ -120,7 +120,7 @@ def clean(text: str) -> str:
 def skeleton(text: str) -> str:
     """What is left of a word without case, accents, hyphens and spaces."""
     if text.isascii() and text.isalpha():
-        return text if text.islower() else text.lower()
+        return text.lower()
     return "".join(char for char in unicodedata.normalize("NFD", text.casefold()) if char.isalnum())
 
 

@@ -17,7 +17,7 @@ def forms_of(lexicon: Lexicon, words: Iterable[str]) -> frozenset[str]:
 
 
 def not_excluded(forms: frozenset[str], batch: Batch) -> np.ndarray:
-    texts = ((word.lemma, word.text.lower()) for word in batch.words)
+    texts = zip(batch.pairs.lemmas, batch.lowered)
     return _mask(
         forms.isdisjoint([lemma, text, *text.replace("-", " ").split()]) for lemma, text in texts
     )

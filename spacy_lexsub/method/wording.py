@@ -26,7 +26,7 @@ class Wording:
             lambda tag, case: lru_cache(_CACHED)(partial(self._inflect, tag, case))
         )
         self._lemma_as = lru_cache(_TABLES)(
-            lambda *form: lru_cache(_CACHED)(partial(_lemma_as, lexicon, Reading("", *form)))
+            lambda *form: lru_cache(_CACHED)(partial(lexicon.lemma_as, reading=Reading("", *form)))
         )
         self._forms = lru_cache(5_000)(lambda word: frozenset(map(skeleton, lexicon.forms(word))))
 
@@ -146,10 +146,6 @@ class Wording:
                 seen.add(text)
                 kept.append(candidate)
         return kept
-
-
-def _lemma_as(lexicon: Lexicon, reading: Reading, word: str) -> str | None:
-    return lexicon.lemma_as(word, reading)
 
 
 def _keyed(candidate: Candidate) -> Keyed:

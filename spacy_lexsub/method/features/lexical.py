@@ -87,8 +87,8 @@ class SwapRates(Feature):
 
     def __call__(self, batch: Batch) -> np.ndarray:
         tables = [self.lexicon.swap_rates(slot.reading) for slot in batch.slots]
-        own = map(tables.__getitem__, batch.owners.tolist())
-        rates = np.array([table.get(lemma, -1) for table, lemma in zip(own, batch.pairs.lemmas)])
+        pairs = zip(batch.owners.tolist(), batch.pairs.lemmas)
+        rates = np.array([tables[owner].get(lemma, -1) for owner, lemma in pairs])
         best = np.array([max(each.values(), default=-1) for each in tables])[batch.owners]
         return np.column_stack([rates.clip(0), rates >= 0, best.clip(0), best >= 0])
 
