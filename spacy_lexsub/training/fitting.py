@@ -21,7 +21,7 @@ from .samples import FOLDS, Labels, Sample, measure, propose, samples_of
 # A later stage also learns from this many of the words that the one before would cut.
 _MARGIN = 4
 # Verifying is slow and has few weights, so it learns from fewer items and words.
-_VERIFIED_ITEMS, _VERIFIED_UNJUDGED_WORDS = 250, 3
+_VERIFIED_ITEMS, _VERIFIED_JUDGED_ITEMS, _VERIFIED_UNJUDGED_WORDS = 250, 3000, 3
 # These serve other features, or the paper's method.
 _UNUSED = ("belief", "validation", "word_similarity", POOL, ODDS)
 (_DISCOUNT,) = Expression.signals
@@ -111,20 +111,19 @@ class Fitting:
         name, offered = self.stages[stage].name, unseen.mask & self.allowed & unseen.pooled
         if name not in self.measured:
             judged = ~np.isnan(self.labels.fine) & self.allowed
-            chosen = self._best(unseen, offered, self.stages[stage - 1].keep + _MARGIN)
+            chosen = judged | self._best(unseen, offered, self.stages[stage - 1].keep + _MARGIN)
             if name == VERIFIED:
-                sizes = Counter(sample.dataset for sample in self.samples)
-                shares = [_VERIFIED_ITEMS / sizes[sample.dataset] for sample in self.samples]
-                drawn = np.random.default_rng(0).random(len(shares)) < shares
+                counts = Counter(sample.dataset for sample in self.samples)
+                sizes = np.array([[counts[sample.dataset]] for sample in self.samples])
                 has_verdicts = [[sample.item.fine is not None] for sample in self.samples]
-                chosen = np.where(
+                wanted = np.where(has_verdicts, _VERIFIED_JUDGED_ITEMS, _VERIFIED_ITEMS)
+                drawn = np.random.default_rng(0).random(sizes.shape) < wanted / sizes
+                chosen = drawn & np.where(
                     has_verdicts,
-                    self._best(unseen, offered, _VERIFIED_UNJUDGED_WORDS),
-                    self._best(unseen, offered, FINALISTS) & drawn[:, None],
+                    judged | self._best(unseen, offered, _VERIFIED_UNJUDGED_WORDS),
+                    self._best(unseen, offered, FINALISTS),
                 )
-            self.measured[name] = measure(
-                self.samples, replace(unseen, mask=chosen | judged), stage
-            )
+            self.measured[name] = measure(self.samples, replace(unseen, mask=chosen), stage)
         return self.measured[name]
 
     def _train(self, batch: Batch, rows: np.ndarray, names: Sequence[str]) -> FittedScorer:

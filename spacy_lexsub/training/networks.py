@@ -8,12 +8,12 @@ import torch
 from torch import Tensor
 from torch.nn.functional import binary_cross_entropy
 
-from ..method.scorers.fitted import Network
+from ..method.scorers.fitted import ODDS, Network
 
 _DIGITS = 5
-UNITS, PENALTY, STEPS = 8, 0.004, 100
+UNITS, PENALTY, STEPS = 8, 0.003, 100
 # How much the mean loss on judged words counts, beside the mean loss on lists.
-JUDGED_WEIGHT = 3.0
+JUDGED_WEIGHT = 10.0
 
 
 class Lessons(NamedTuple):
@@ -78,14 +78,19 @@ def train_network(signals: Sequence[str], lessons: Lessons) -> Network:
     weights = 0.1 * torch.randn(len(signals), 1 + UNITS, generator=generator)
     biases, outputs = torch.zeros(1 + UNITS), 0.3 * torch.randn(UNITS, generator=generator)
     slope, shift = torch.ones(1), torch.zeros(1)
-    # Little data needs a firmer hand.
-    penalty = PENALTY + 10 / (list_weights.count_nonzero() + len(rows) + 100)
+    # The penalty keeps its share of the loss, and little data needs a firmer hand.
+    penalty = PENALTY * (1 + JUDGED_WEIGHT * bool(judged.any()))
+    penalty += 10 / (int(list_weights.count_nonzero()) + len(rows) + 100)
+    # An earlier stage's odds are fitted already. Shrinking them would let weaker signals reorder.
+    shrunk = torch.ones_like(weights)
+    shrunk[[name == ODDS for name in signals], 0] = 0
 
     def loss() -> Tensor:
         sums = torch.addmm(biases, x, weights)
         scores = sums[:, 0] + sums[:, 1:].tanh() @ outputs
         totals = torch.segment_reduce(scores.clamp(-60, 60).exp(), "sum", lengths=sizes).log()
-        size = weights.square().sum() + outputs.square().sum() + 0.1 * biases.square().sum()
+        size = (shrunk * weights).square().sum() + outputs.square().sum()
+        size = size + 0.1 * biases.square().sum()
         pointwise = _surprise(slope * scores[rows] + shift, *verdicts)
         return totals @ list_weights - scores @ merits + JUDGED_WEIGHT * pointwise + penalty * size
 
