@@ -162,6 +162,10 @@ class Lexicon:
         """Whether a word with a capital is surely a name; all is in its own case."""
         return False
 
+    def is_everyday(self, word: str) -> bool:
+        """Whether a lower-case word is surely a common content word, and nobody's name."""
+        return False
+
     def is_headline(self, words: Iterable[str], *, has_stop: bool) -> bool:
         """Whether a line's words, in their own case, have capitals for being a headline."""
         return False

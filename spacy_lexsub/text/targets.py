@@ -15,6 +15,7 @@ from .words import (
     has_sound_tags,
     hyphenated,
     in_headline,
+    is_mistagged,
     is_name,
     is_plain,
     is_whole,
@@ -52,7 +53,7 @@ def select_targets(doc: Doc, kind: str | TargetGetter, lexicon: Lexicon) -> list
         start = token.idx
         end = start + len(token)
         if is_plain(prose, start, end) and end - start <= LONGEST_TARGET:
-            text, (pos, _) = prose[start:end], tags_of(token)
+            text, pos = prose[start:end], "" if is_mistagged(token, lexicon) else tags_of(token)[0]
             if kind == "all" or _is_content(text, token, pos, False, lexicon):
                 targets.append(token)
         elif (word := hyphenated(token) or (None if token.is_punct else token)) is not None:

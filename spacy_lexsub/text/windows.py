@@ -15,7 +15,7 @@ from .cache import per_doc
 from .markup import MARK, UNSEEN, page_of, prose_range, prose_text
 from .passages import Passage
 from .sentences import Sentences
-from .words import case_in_place, has_sound_tags, is_name, is_plain, is_whole, tags_of
+from .words import case_in_place, has_sound_tags, is_mistagged, is_name, is_plain, is_whole, tags_of
 
 _WORDS_AROUND = 6
 
@@ -114,7 +114,7 @@ class Aligner:
         token = span[0]
         if not (token.pos or token.tag or token.lemma):
             return "", "", ""
-        if not plain and not has_sound_tags(span, self._lexicon):
+        if is_mistagged(token, self._lexicon) if plain else not has_sound_tags(span, self._lexicon):
             return "", "", ""
         if len(span) == 1:
             return token.lemma_, *tags_of(token)

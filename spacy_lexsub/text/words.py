@@ -156,10 +156,21 @@ def tags_of(token: Token) -> tuple[str, str]:
     return token.pos_, token.tag_
 
 
+def is_mistagged(token: Token, lexicon: Lexicon) -> bool:
+    """Taggers take "fog" in "fog halted play" for a name, and "became" for an auxiliary."""
+    return (
+        token.pos_ in ("PROPN", "AUX")
+        and token.is_lower
+        and token.is_alpha
+        and not token.ent_type
+        and lexicon.is_everyday(token.text)
+    )
+
+
 def has_sound_tags(target: Token | Span, lexicon: Lexicon) -> bool:
     """A tagger takes a headline for a row of names, and stumbles over markup."""
     span = as_span(target)
     _, prose, has_markup = page_of(span.doc)
     if has_markup and MARK.search(prose, max(span.start_char - 1, 0), span.end_char + 1):
         return False
-    return not in_headline(span, lexicon)
+    return not (in_headline(span, lexicon) or is_mistagged(span[0], lexicon))

@@ -5,6 +5,7 @@ import pytest
 import spacy
 from hypothesis import given
 from hypothesis import strategies as st
+from spacy.tokens import Doc
 from spacy_transformers.span_getters import get_strided_spans
 
 from spacy_lexsub.lexicon import lexicon_for
@@ -28,6 +29,25 @@ def test_a_hyphenated_word_is_one_target(reader, target_of, word):
     assert target_of(doc, word).replaceable
     assert not target_of(doc, word[word.rindex("-") + 1 :] + " ").replaceable
     assert target_at(doc, 15 + len(word) - 1, ENGLISH).text == word
+
+
+@pytest.mark.parametrize(
+    ("word", "pos", "entity", "is_served"),
+    [
+        ("fog", "PROPN", "O", True),
+        ("became", "AUX", "O", True),
+        ("Fog", "PROPN", "O", False),
+        ("fog", "PROPN", "B-ORG", False),
+        ("bob", "PROPN", "O", False),
+        ("walzem", "PROPN", "O", False),
+        ("was", "AUX", "O", False),
+        ("might", "AUX", "O", False),
+    ],
+)
+def test_an_everyday_word_is_served_despite_its_tag(target_of, word, pos, entity, is_served):
+    doc = Doc(NLP.vocab, ["the", word], pos=["DET", pos], ents=["O", entity])
+    assert served(doc) == [word] * is_served
+    assert target_of(doc, word).pos == (None if is_served else pos)
 
 
 def test_dashes_and_numbers_make_no_hyphenated_word():

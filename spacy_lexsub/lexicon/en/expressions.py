@@ -75,6 +75,13 @@ class Expressions(Dictionary):
             return False
         return word.islower() or ((opens or word.isupper()) and self._is_common(word))
 
+    def is_everyday(self, word: str) -> bool:
+        return (
+            word not in grammar.FUNCTION_WORDS
+            and self._is_common(word)
+            and not self.is_name(word, (), opens=False)
+        )
+
     def _is_common(self, word: str) -> bool:
         parts = word.lower().split("-")
         return self._level(skeleton(word)) <= _COMMON or (
