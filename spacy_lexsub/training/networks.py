@@ -11,9 +11,9 @@ from torch.nn.functional import binary_cross_entropy
 from ..method.scorers.fitted import ODDS, Network
 
 _DIGITS = 5
-UNITS, PENALTY, STEPS = 8, 0.003, 100
+UNITS, PENALTY, STEPS = 8, 0.002, 100
 # How much the mean loss on judged words counts, beside the mean loss on lists.
-JUDGED_WEIGHT = 10.0
+JUDGED_WEIGHT = 5.0
 
 
 class Lessons(NamedTuple):
