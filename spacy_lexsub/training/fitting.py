@@ -111,20 +111,24 @@ class Fitting:
         name, offered = self.stages[stage].name, unseen.mask & self.allowed & unseen.pooled
         if name not in self.measured:
             judged = ~np.isnan(self.labels.fine) & self.allowed
-            chosen = judged | self._best(unseen, offered, self.stages[stage - 1].keep + _MARGIN)
             if name == VERIFIED:
-                counts = Counter(sample.dataset for sample in self.samples)
-                sizes = np.array([[counts[sample.dataset]] for sample in self.samples])
-                has_verdicts = [[sample.item.fine is not None] for sample in self.samples]
-                wanted = np.where(has_verdicts, _VERIFIED_JUDGED_ITEMS, _VERIFIED_ITEMS)
-                drawn = np.random.default_rng(0).random(sizes.shape) < wanted / sizes
-                chosen = drawn & np.where(
-                    has_verdicts,
-                    judged | self._best(unseen, offered, _VERIFIED_UNJUDGED_WORDS),
-                    self._best(unseen, offered, FINALISTS),
-                )
+                chosen = self._to_verify(unseen, offered, judged)
+            else:
+                chosen = judged | self._best(unseen, offered, self.stages[stage - 1].keep + _MARGIN)
             self.measured[name] = measure(self.samples, replace(unseen, mask=chosen), stage)
         return self.measured[name]
+
+    def _to_verify(self, unseen: Batch, offered: np.ndarray, judged: np.ndarray) -> np.ndarray:
+        counts = Counter(sample.dataset for sample in self.samples)
+        sizes = np.array([[counts[sample.dataset]] for sample in self.samples])
+        has_verdicts = [[sample.item.fine is not None] for sample in self.samples]
+        wanted = np.where(has_verdicts, _VERIFIED_JUDGED_ITEMS, _VERIFIED_ITEMS)
+        drawn = np.random.default_rng(0).random(sizes.shape) < wanted / sizes
+        return drawn & np.where(
+            has_verdicts,
+            judged | self._best(unseen, offered, _VERIFIED_UNJUDGED_WORDS),
+            self._best(unseen, offered, FINALISTS),
+        )
 
     def _train(self, batch: Batch, rows: np.ndarray, names: Sequence[str]) -> FittedScorer:
         labels, usable = self.labels, batch.mask & self.allowed & rows[:, None]
