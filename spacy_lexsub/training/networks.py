@@ -11,9 +11,11 @@ from torch.nn.functional import binary_cross_entropy
 from ..method.scorers.fitted import ODDS, Network
 
 _DIGITS = 5
-UNITS, PENALTY, STEPS = 8, 0.002, 100
+UNITS, PENALTY, STEPS = 8, 0.004, 100
 # How much the mean loss on judged words counts, beside the mean loss on lists.
 JUDGED_WEIGHT = 5.0
+# That loss is larger, so its penalty is too.
+JUDGED_PENALTY = 0.012
 
 
 class Lessons(NamedTuple):
@@ -78,8 +80,8 @@ def train_network(signals: Sequence[str], lessons: Lessons) -> Network:
     weights = 0.1 * torch.randn(len(signals), 1 + UNITS, generator=generator)
     biases, outputs = torch.zeros(1 + UNITS), 0.3 * torch.randn(UNITS, generator=generator)
     slope, shift = torch.ones(1), torch.zeros(1)
-    # The penalty keeps its share of the loss, and little data needs a firmer hand.
-    penalty = PENALTY * (1 + JUDGED_WEIGHT * bool(judged.any()))
+    penalty = JUDGED_PENALTY if judged.any() else PENALTY
+    # Little data needs a firmer hand.
     penalty += 10 / (int(list_weights.count_nonzero()) + len(rows) + 100)
     # An earlier stage's odds are fitted already. Shrinking them would let weaker signals reorder.
     shrunk = torch.ones_like(weights)
