@@ -21,7 +21,7 @@ _USUAL_VECTORS = 48
 
 
 class OneDnnLinear(nn.Module):
-    """float32 through oneDNN, which is about twice as fast as torch's default on AMD processors."""
+    """float32 through oneDNN: on AMD with AVX-512, about twice as fast as torch's default."""
 
     def __init__(self, weight: Tensor, bias: Tensor | None) -> None:
         super().__init__()
@@ -82,8 +82,9 @@ def linear(weight: Tensor, bias: Tensor | None, dtype: str) -> nn.Module | None:
     """A layer that is faster than nn.Linear for these weights, if there is one."""
     if dtype == "int8":
         return Int8Linear(weight, bias)
-    on_x86 = torch.backends.cpu.get_cpu_capability().startswith("AVX")
-    if dtype == "float32" and weight.is_cpu and on_x86 and torch.backends.mkldnn.is_available():
+    # With AVX2 alone, oneDNN is slower than torch's default.
+    avx512 = torch.backends.cpu.get_cpu_capability() == "AVX512"
+    if dtype == "float32" and weight.is_cpu and avx512 and torch.backends.mkldnn.is_available():
         return OneDnnLinear(weight, bias)
     return None
 

@@ -6,6 +6,7 @@ import torch
 
 from spacy_lexsub.encoder.kernels import (
     Int8Linear,
+    OneDnnLinear,
     has_int8_kernel,
     linear,
     log_totals,
@@ -23,8 +24,20 @@ def parts():
     return [torch.randn(*shape, generator=generator) for shape in ((2, 37, 96), (50, 96), (50,))]
 
 
+@pytest.fixture(params=["AVX512", "AVX2"])
+def capability(request, monkeypatch):
+    """Take the path of each kind of processor, whichever this one is."""
+    monkeypatch.setattr(torch.backends.cpu, "get_cpu_capability", lambda: request.param)
+    return request.param
+
+
+def test_float32_goes_through_onednn_only_with_avx512(parts, capability):
+    expected = capability == "AVX512" and torch.backends.mkldnn.is_available()
+    assert isinstance(linear(*parts[1:], "float32"), OneDnnLinear) == expected
+
+
 @pytest.mark.parametrize(("dtype", "within"), [("float32", 1e-4), ("int8", 0.5)])
-def test_a_fast_layer_equals_the_plain_one(parts, dtype, within):
+def test_a_fast_layer_equals_the_plain_one(parts, capability, dtype, within):
     rows, weight, bias = parts
     layer = linear(weight, bias, dtype) or (lambda x: x @ weight.T + bias)
     assert torch.allclose(layer(rows), torch.nn.functional.linear(*parts), atol=within)
@@ -32,7 +45,7 @@ def test_a_fast_layer_equals_the_plain_one(parts, dtype, within):
 
 @pytest.mark.parametrize(("dtype", "within"), [("float32", 1e-4), ("int8", 0.5)])
 @pytest.mark.parametrize("n", [1, 37])
-def test_a_projector_equals_the_plain_product(parts, dtype, within, n):
+def test_a_projector_equals_the_plain_product(parts, capability, dtype, within, n):
     vectors, table = parts[0][0, :n], parts[1]
     assert torch.allclose(projector(table, dtype)(vectors), vectors @ table.T, atol=within)
 
