@@ -78,13 +78,18 @@ def _quantised(rows: Tensor) -> tuple[Tensor, Tensor]:
     return (rows / scales).round_().to(torch.int8), scales
 
 
+def _onednn_is_faster() -> bool:
+    """torch's default, MKL, is the faster on Intel, and on any CPU without AVX-512."""
+    avx512 = torch.backends.cpu.get_cpu_capability() == "AVX512"
+    intel = "Intel" in torch.cpu.get_capabilities().get("cpu_name", "")
+    return avx512 and not intel and torch.backends.mkldnn.is_available()
+
+
 def linear(weight: Tensor, bias: Tensor | None, dtype: str) -> nn.Module | None:
     """A layer that is faster than nn.Linear for these weights, if there is one."""
     if dtype == "int8":
         return Int8Linear(weight, bias)
-    # With AVX2 alone, oneDNN is slower than torch's default.
-    avx512 = torch.backends.cpu.get_cpu_capability() == "AVX512"
-    if dtype == "float32" and weight.is_cpu and avx512 and torch.backends.mkldnn.is_available():
+    if dtype == "float32" and weight.is_cpu and _onednn_is_faster():
         return OneDnnLinear(weight, bias)
     return None
 

@@ -24,20 +24,23 @@ def parts():
     return [torch.randn(*shape, generator=generator) for shape in ((2, 37, 96), (50, 96), (50,))]
 
 
-@pytest.fixture(params=["AVX512", "AVX2"])
-def capability(request, monkeypatch):
+@pytest.fixture(params=["AMD AVX512", "AMD AVX2", "Intel AVX512"])
+def processor(request, monkeypatch):
     """Take the path of each kind of processor, whichever this one is."""
-    monkeypatch.setattr(torch.backends.cpu, "get_cpu_capability", lambda: request.param)
+    maker, instructions = request.param.split()
+    about = {**torch.cpu.get_capabilities(), "cpu_name": f"{maker} Processor"}
+    monkeypatch.setattr(torch.cpu, "get_capabilities", lambda: about)
+    monkeypatch.setattr(torch.backends.cpu, "get_cpu_capability", lambda: instructions)
     return request.param
 
 
-def test_float32_goes_through_onednn_only_with_avx512(parts, capability):
-    expected = capability == "AVX512" and torch.backends.mkldnn.is_available()
+def test_float32_goes_through_onednn_only_on_amd_with_avx512(parts, processor):
+    expected = processor == "AMD AVX512" and torch.backends.mkldnn.is_available()
     assert isinstance(linear(*parts[1:], "float32"), OneDnnLinear) == expected
 
 
 @pytest.mark.parametrize(("dtype", "within"), [("float32", 1e-4), ("int8", 0.5)])
-def test_a_fast_layer_equals_the_plain_one(parts, capability, dtype, within):
+def test_a_fast_layer_equals_the_plain_one(parts, processor, dtype, within):
     rows, weight, bias = parts
     layer = linear(weight, bias, dtype) or (lambda x: x @ weight.T + bias)
     assert torch.allclose(layer(rows), torch.nn.functional.linear(*parts), atol=within)
@@ -45,7 +48,7 @@ def test_a_fast_layer_equals_the_plain_one(parts, capability, dtype, within):
 
 @pytest.mark.parametrize(("dtype", "within"), [("float32", 1e-4), ("int8", 0.5)])
 @pytest.mark.parametrize("n", [1, 37])
-def test_a_projector_equals_the_plain_product(parts, capability, dtype, within, n):
+def test_a_projector_equals_the_plain_product(parts, processor, dtype, within, n):
     vectors, table = parts[0][0, :n], parts[1]
     assert torch.allclose(projector(table, dtype)(vectors), vectors @ table.T, atol=within)
 
